@@ -15,7 +15,7 @@ from cka_explorer.hosting.limits import Limits
 from cka_explorer.readers.files import read_file
 from cka_explorer.readers.model import ReadOptions
 
-ROUNDS = 5
+ROUNDS = 9
 CASES = [
     ("plain", (20_000, 100), {"index": False}),
     ("wide", (500, 4_096), {"index": False}),
@@ -44,8 +44,8 @@ def main() -> None:
             times.append((middle - start, time.process_time() - middle))
         floor, taken = np.min(times, axis=0)
         print(
-            f"| {name} | {shape[0]:,} × {shape[1]:,} | {len(data) / 2**20:.0f} | {floor:.2f} s "
-            f"| {taken:.2f} s | {taken / floor:.1f}× |",
+            f"| {name} | {shape[0]:,} × {shape[1]:,} | {len(data) / 2**20:.0f} | {floor:.3f} s "
+            f"| {taken:.3f} s | {taken / floor:.2f}× |",
             flush=True,
         )
 

@@ -13,6 +13,7 @@ from cka_core.errors import InputError
 from cka_explorer.hosting.limits import Limits
 from cka_explorer.readers.model import FILL_IN, Layer, ReadOptions, counted, listed, located, quoted
 
+NO_FEATURE = "No feature is left. Clear the drop option."
 _ROW_NAMES = re.compile(
     r"unnamed: ?\d+(?:\.\d+)?|level_\d|\.\.\.1|#|no\.|nr\.?|ids?|idx|index|indices|names?"
     r"|(?:row|sample)(?:[ ._]?(?:id|names?|number|index|no))?|.*[ ._-](?:ids?|idx)",
@@ -36,13 +37,6 @@ def names_classes(name: str) -> bool:
     return _CLASS_NAMES.fullmatch(name.strip()[:200]) is not None
 
 
-def label_choices(found: Sequence[Sequence[str]]) -> dict[str, Any]:
-    """A layer's labels: the columns that tell all rows apart, or else all of them joined."""
-    best = [tuple(column) for column in found if len(set(column)) == len(column)]
-    best = best or [tuple(" / ".join(parts) for parts in zip(*found, strict=True))]
-    return {"labels": best[0] or None, "other_labels": tuple(best[1:])}
-
-
 def layer_of(
     name: str,
     values: NDArray[Any],
@@ -60,7 +54,7 @@ def layer_of(
     if unwanted := [name for name in names if name in options.drop]:
         kept = [j for j, name in enumerate(names) if name not in options.drop]
         if not kept:
-            raise InputError("No feature is left. Clear the drop option.")
+            raise InputError(NO_FEATURE)
         values, names, dropped = values[:, kept], [names[j] for j in kept], [*dropped, *unwanted]
     if dropped:
         notes = (*notes, f"Left out, as asked: {listed(dropped, 5, quoted)}.")
@@ -145,10 +139,9 @@ def named_layers(
     for name in (name for name in arrays if name not in aside):
         with located(quoted(name)):
             layer = array_layer(name, arrays[name], options, (dtypes or {}).get(name, ""))
-        layer = layer.noting(*notes, dropped=dropped)
-        if found := labelling(len(layer.values)):
-            layer = layer.noting(f"{quoted(next(iter(found)))} labels the rows.")
-        layers.append(replace(layer, **label_choices(list(found.values()))))
+        found = labelling(len(layer.values))
+        told = [f"{quoted(key)} labels the rows." for key in found][:1]
+        layers.append(layer.noting(*notes, *told, dropped=dropped).labelled([*found.values()]))
     return layers
 
 

@@ -4,8 +4,6 @@ import io
 import math
 import re
 import zipfile
-from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -20,8 +18,7 @@ from cka_explorer.hosting.limits import MEGABYTE, Limits
 from cka_explorer.readers.arrays import array_layer, named_layers
 from cka_explorer.readers.json_files import vector_layers
 from cka_explorer.readers.model import DAMAGED, Layer, ReadOptions, located, quoted, reading
-from cka_explorer.readers.separators import joined
-from cka_explorer.readers.table import table_layer
+from cka_explorer.readers.table import fields_layer
 
 # Labels and settings may lie beside the layers without counting as layers.
 _SPARE_MEMBERS = 16
@@ -36,7 +33,7 @@ def read_npy(name: str, data: bytes, options: ReadOptions, limits: Limits) -> La
     fields = {field: array[field] for field in array.dtype.names}
     if any(each.ndim != 1 or each.dtype.kind not in "biufUSM" for each in fields.values()):
         raise InputError("This structured array is no plain table. Save one field, as x['field'].")
-    return _fields_layer(name, fields, options, limits, 0)
+    return fields_layer(name, fields, 0, options, limits)
 
 
 def read_npz(archive: zipfile.ZipFile, options: ReadOptions, limits: Limits) -> list[Layer]:
@@ -96,7 +93,7 @@ def read_parquet(name: str, data: bytes, options: ReadOptions, limits: Limits) -
         raise InputError("The table is empty, or two columns have one name. Save it again.")
     if any(isinstance(x[0], np.ndarray) for key, x in fields.items() if key not in options.drop):
         return vector_layers(fields, options, limits)
-    return [_fields_layer(name, fields, options, limits, keys)]
+    return [fields_layer(name, fields, keys, options, limits)]
 
 
 def _array(data: bytes) -> NDArray[Any]:
@@ -127,15 +124,3 @@ def _array(data: bytes) -> NDArray[Any]:
                 native = field.astype(field.dtype.newbyteorder("<"))
                 native.tobytes().decode("utf-32-le")
         return flat.reshape(shape, order="F" if fortran else "C")
-
-
-def _fields_layer(
-    name: str, fields: Mapping[str, NDArray[Any]], options: ReadOptions, limits: Limits, keys: int
-) -> Layer:
-    columns = [f.astype(str) if f.dtype.kind in "mM" else f for f in fields.values()]
-    head = zip(*(column[:200].tolist() for column in columns), strict=True)
-    lines, settled = [joined(fields), *map(joined, head)], replace(options, decimal="point")
-    whole = dict(enumerate(columns))
-    layer = table_layer(name, lines, settled, limits, bare=True, keys=keys, whole=lambda *_: whole)
-    dtype = ", ".join(sorted({fields[key].dtype.name for key in layer.columns if key in fields}))
-    return replace(layer, dtype=dtype or layer.dtype)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cka_core.errors import InputError
 from cka_explorer.readers.cells import WRAPPED_SCALAR, is_number, tidy
-from cka_explorer.readers.model import Row, quoted
+from cka_explorer.readers.model import quoted
 
 SHORTENED = (
     'This printout was shortened with "...", so most of its numbers are not here. '
@@ -97,13 +97,11 @@ def is_bracketed(text: str) -> bool:
     )
 
 
-def latex_rows(text: str) -> list[Row] | None:
+def latex_rows(text: str) -> list[list[str]] | None:
     """The rows of a LaTeX matrix, or None if the text has none."""
-    matrix = _LATEX.search(text)
-    if matrix is None:
+    if (matrix := _LATEX.search(text)) is None:
         return None
-    lines = [line for line in _plain_fractions(matrix[2]).split("\\\\") if line.strip()]
-    return [Row(number, line.split("&")) for number, line in enumerate(lines, 1)]
+    return [line.split("&") for line in _plain_fractions(matrix[2]).split("\\\\") if line.strip()]
 
 
 def refuse_shortened(text: str) -> None:
@@ -111,7 +109,7 @@ def refuse_shortened(text: str) -> None:
         raise InputError(SHORTENED)
 
 
-def bracketed_rows(text: str, deepest: int) -> Iterator[Row]:
+def bracketed_rows(text: str, deepest: int) -> Iterator[list[str]]:
     """The rows of bracketed text. A flat list is one column; deeper axes are flattened."""
     refuse_shortened(text)
     opening = _OPENING.match(text)
@@ -131,10 +129,9 @@ def bracketed_rows(text: str, deepest: int) -> Iterator[Row]:
     else:
         pieces = [[line] for line in _flat_lines(groups[0][0] if groups else "", called)]
     decimal_commas = _has_decimal_commas([piece for group in pieces[:50] for piece in group[:50]])
-    rows = ([cell for piece in group for cell in _split(piece, decimal_commas)] for group in pieces)
     if depth == 1 and len(pieces) == 1:
-        rows = ([cell] for cell in _split(pieces[0][0], decimal_commas))
-    return (Row(number, cells) for number, cells in enumerate(rows, 1))
+        return ([cell] for cell in _split(pieces[0][0], decimal_commas))
+    return ([cell for piece in group for cell in _split(piece, decimal_commas)] for group in pieces)
 
 
 def _groups(body: str, deepest: int) -> tuple[list[list[str]], int]:

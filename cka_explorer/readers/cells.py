@@ -1,11 +1,13 @@
 """What one cell holds: a number in one of its spellings, a missing value or text."""
 
+import math
 import re
 from collections.abc import Iterable
 
 from cka_core.errors import InputError
-from cka_explorer.readers.model import DecimalMark, quoted
+from cka_explorer.readers.model import FILL_IN, DecimalMark, quoted
 
+_SET_THE_MARK = "Set the decimal option to point or comma."
 # Longer than any number that a program writes; it keeps every pattern below quick.
 _LONGEST = 400
 _TIDY = str.maketrans(
@@ -18,21 +20,15 @@ WRAPPED_SCALAR = re.compile(
     r"(?:tensor|(?:np|numpy)\.(?:float|u?int)\d+)\(([^\[\](),]+)[^\[\]()]*\)"
 )
 _EXPONENT = r"(?:[eEdD][-+]?[0-9]+| ?%)?"
-_SPELLINGS = {
-    "point": re.compile(
-        r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+|[1-9][0-9]{0,2}(?:[, '][0-9]{3})+(?:\.[0-9]*)?)"
-        + _EXPONENT
-    ),
-    "comma": re.compile(
-        r"[-+]?(?:[0-9]+|[1-9][0-9]{0,2}(?:[. '][0-9]{3})+)(?:,[0-9]+)?" + _EXPONENT
-    ),
-}
-_TO_PLAIN = {
-    "point": str.maketrans("dD", "ee", ", '"),
-    "comma": str.maketrans("dD,", "ee.", ". '"),
-}
-SMALL_FRACTION = re.compile(r"([-+]?[0-9]{1,3})/([1-9][0-9]{0,2})")
+_WITH_POINT = (
+    r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+|[1-9][0-9]{0,2}(?:[, '][0-9]{3})+(?:\.[0-9]*)?)"
+) + _EXPONENT
+_WITH_COMMA = r"[-+]?(?:[0-9]+|[1-9][0-9]{0,2}(?:[. '][0-9]{3})+)(?:,[0-9]+)?" + _EXPONENT
+_SMALL_FRACTION = r"([-+]?[0-9]{1,3})/([1-9][0-9]{0,2})"
+_POINT = re.compile(_WITH_POINT), str.maketrans("dD", "ee", ", '")
+_COMMA = re.compile(_WITH_COMMA), str.maketrans("dD,", "ee.", ". '")
 BOOLEANS = {"true": "1", "false": "0"}
+_NUMBER = re.compile(f"{_WITH_POINT}|{_WITH_COMMA}|{_SMALL_FRACTION}|(?ai:true|false)")
 _MISSING = re.compile(
     r"|[-+]?(?:nan|inf|infinity|∞)|na|n/a|n\.a\.|<na>|nat|null|none|nil|missing|[-—.?]+|#{3,}"
     r"|#(?:n/a|nv|div/0!|value!|ref!|name\?|num!|null!)",
@@ -58,21 +54,16 @@ def tidy(cell: str) -> str:
 
 def plain_number(cell: str, mark: DecimalMark) -> str | None:
     """A tidy cell as Python spells it, or None if it is no number with that decimal mark."""
-    mark = "point" if mark == "auto" else mark
-    if len(cell) > _LONGEST or not _SPELLINGS[mark].fullmatch(cell):
+    spelling, to_plain = _COMMA if mark == "comma" else _POINT
+    if len(cell) > _LONGEST or not spelling.fullmatch(cell):
         return None
-    return cell.translate(_TO_PLAIN[mark]).replace("%", "e-2")
+    return cell.translate(to_plain).replace("%", "e-2")
 
 
 def is_number(cell: str) -> bool:
     """Whether the cell is a number with either decimal mark."""
     cell = tidy(cell)
-    return len(cell) <= _LONGEST and bool(
-        _SPELLINGS["point"].fullmatch(cell)
-        or _SPELLINGS["comma"].fullmatch(cell)
-        or SMALL_FRACTION.fullmatch(cell)
-        or cell.lower() in BOOLEANS
-    )
+    return len(cell) <= _LONGEST and _NUMBER.fullmatch(cell) is not None
 
 
 def is_whole(cell: str) -> bool:
@@ -91,7 +82,31 @@ def is_text(cell: str) -> bool:
     )
 
 
-def find_mark(cells: Iterable[str], remedy: str) -> DecimalMark:
+def number(cell: str, mark: DecimalMark, notes: set[str]) -> float:
+    """The cell's value. What was done to an unusual spelling is added to `notes`."""
+    if plain := plain_number(cell := tidy(cell), mark):
+        if "%" in cell:
+            notes.add("Percentages were divided by 100.")
+        if set(cell.rstrip(" %")) & set(" '." if mark == "comma" else " ',"):
+            notes.add("Thousands separators were removed.")
+        if math.isinf(value := float(plain)):
+            raise InputError(f"{quoted(cell)} is too large for float64. Rescale the data.")
+        return value
+    if cell.lower() in BOOLEANS:
+        notes.add("True and False were read as 1 and 0.")
+        return float(BOOLEANS[cell.lower()])
+    if fraction := re.fullmatch(_SMALL_FRACTION, cell):
+        notes.add("Cells such as 1/3 were read as fractions.")
+        return int(fraction[1]) / int(fraction[2])
+    if is_missing(cell):
+        shown = f"{quoted(cell)} is not a finite number" if cell else "The value is missing"
+        raise InputError(f"{shown}. {FILL_IN}")
+    if is_number(cell):
+        raise InputError(f"{quoted(cell)} does not fit the decimal {mark}. Use only one mark.")
+    raise InputError(f"{quoted(cell)} is not a number. Correct it, or use the drop option.")
+
+
+def find_mark(cells: Iterable[str], remedy: str = _SET_THE_MARK) -> DecimalMark:
     """The decimal mark that tidy cells use, or "auto" if none shows it.
 
     Where the cells disagree, the majority wins, and the others then fail to be numbers.
@@ -111,7 +126,10 @@ def find_mark(cells: Iterable[str], remedy: str) -> DecimalMark:
     mark: DecimalMark = "comma" if votes["comma"] > votes["point"] else "point"
     doubtful = either.get("." if mark == "comma" else ",")
     if doubtful and not grouped:
-        raise InputError(
-            f"{quoted(doubtful)} is ambiguous: its mark may set off decimals or thousands. {remedy}"
-        )
+        raise ambiguous_mark(doubtful, remedy)
     return mark if votes[mark] or either else "auto"
+
+
+def ambiguous_mark(cell: str, remedy: str = _SET_THE_MARK) -> InputError:
+    problem = f"{quoted(cell)} is ambiguous: its mark may set off decimals or thousands."
+    return InputError(f"{problem} {remedy}")

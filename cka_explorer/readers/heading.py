@@ -1,73 +1,54 @@
 """Find where a table starts: which rows are titles, and which one names the columns."""
 
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 from cka_core.errors import InputError
 from cka_explorer.formatting import shorten
 from cka_explorer.readers.arrays import names_classes, names_rows
 from cka_explorer.readers.cells import is_missing, is_number, is_text, is_whole, tidy
-from cka_explorer.readers.model import Choice, Row, counted, listed, quoted
+from cka_explorer.readers.model import Choice, counted, listed, quoted
 
-NO_NUMBERS = "No table of numbers was found. Save one row of numbers for each sample."
 # How unlikely a first row of 0, 1, 2, … must be as a sample before it is taken for a header.
 _NEGLIGIBLE = 0.02
 _LONG_COUNT = 8
 _CORNER_NAMES = ("id", "index", "name", "sample", "label")
 
 
-class NoNumbersError(InputError):
-    """There is no table at all, as on the cover sheet of a workbook."""
+class Row(NamedTuple):
+    """A row of cells, and the line or row number by which a person would find it."""
+
+    number: int
+    cells: list[str]
 
 
-@dataclass(frozen=True)
-class Heading:
-    titles: list[Row]
-    header: Row | None
-    """Padded in front if it was one name short, as R's write.table leaves it."""
-    body: list[Row]
-    width: int
-
-
-def find_heading(head: list[Row], header: Choice, unit: str, spaced: bool, bare: bool) -> Heading:
-    """Split the first non-blank rows of a table. `table_layer` explains the arguments."""
-    if bare and head:
-        named = head[0] if header == "yes" or head[0].number == 0 else None
-        return Heading([], named, head[bool(named) :], len(head[0].cells))
-    numbered = [row for row in head if any(map(is_number, row.cells))]
-    if not numbered:
-        raise NoNumbersError(NO_NUMBERS)
-    widths = Counter(len(row.cells) for row in numbered)
-    width = max(widths, key=lambda width: (widths[width], width))
-    typical = [row.cells for row in numbered if len(row.cells) == width]
+def find_header(
+    head: list[Row], width: int, choice: Choice, unit: str, spaced: bool
+) -> tuple[int, Row | None]:
+    """How many of a table's first rows are titles, and the header if the next row is one."""
+    typical = [cells for _, cells in head if len(cells) == width and any(map(is_number, cells))]
     typical = typical[len(typical) // 2 :][:10]
     numeric = [j for j in range(width) if any(is_number(cells[j]) for cells in typical)]
-
     start = next((i for i, row in enumerate(head) if _is_sample(row, numeric)), len(head) - 1)
     for i in reversed(range(start)):
         named = _as_names(head[i], head[i + 1 :], numeric, width)
-        if named and not (header == "no" and named is not head[i]):
-            if header == "no":
-                return Heading(head[:i], None, head[i:], width)
-            return Heading(head[:i], named, head[i + 1 :], width)
+        if named and (choice != "no" or named is head[i]):
+            return i, None if choice == "no" else named
 
     start = next((i for i in range(start) if not _is_title(head[i], numeric, width)), start)
-    titles, first, rest = head[:start], head[start], head[start + 1 :]
-    if header == "no":
-        return Heading(titles, None, head[start:], width)
+    first, *rest = head[start:]
+    if choice == "no":
+        return start, None
     if counts(first.cells, 0) and (padded := _before_row_names(first, rest, width)):
-        return Heading(titles, padded, rest, width)
-    if header == "auto" and _is_numbered_header(first, rest, numeric, width, unit):
-        return Heading(titles, first, rest, width)
-    if titles and titles[-1].number + 1 == first.number and not spaced:
-        _refuse_misfit_header(titles[-1], width, unit)
-    if header == "yes":
-        if "".join(first.cells[width:]).strip():
-            raise InputError(f"The header has more than {counted(width, 'name')}. Remove the rest.")
-        return Heading(titles, first, rest, width)
-    return Heading(titles, None, head[start:], width)
+        return start, padded
+    if choice == "auto" and _is_numbered_header(first, rest, numeric, width, unit):
+        return start, first
+    if start and head[start - 1].number + 1 == first.number and not spaced:
+        _refuse_misfit_header(head[start - 1], width, unit)
+    if choice == "yes" and "".join(first.cells[width:]).strip():
+        raise InputError(f"The header has more than {counted(width, 'name')}. Remove the rest.")
+    return start, first if choice == "yes" else None
 
 
 def fits(cells: Sequence[str], width: int) -> bool:

@@ -14,6 +14,7 @@ from cka_core.errors import InputError
 from cka_explorer.hosting.limits import Limits
 from cka_explorer.readers.arrays import array_layer, is_model_input, named_layers
 from cka_explorer.readers.cells import is_text
+from cka_explorer.readers.layout import Table
 from cka_explorer.readers.model import Layer, ReadOptions, listed, located, quoted
 from cka_explorer.readers.separators import joined
 from cka_explorer.readers.table import table_layer
@@ -118,7 +119,7 @@ class JsonReader:
         self, name: str, header: Sequence[Any], rows: Iterable[Any], note: str, keys: int = 0
     ) -> Layer:
         lines = [joined(row, self.options.decimal) for row in (header, *rows)]
-        layer = table_layer(name, lines, self.options, self.limits, bare=True, keys=keys)
+        layer = table_layer(name, Table(lines, bare=True, keys=keys), self.options, self.limits)
         guessed = "transpose" in note and not self.options.transpose
         return replace(layer.noting(note), may_be_turned=guessed)
 
@@ -128,7 +129,9 @@ class JsonReader:
             return array_layer(name, array, self.options)
         rows = (row if isinstance(row, list) else [row] for row in node)
         lines = [None, *(joined(row, self.options.decimal) for row in rows)]
-        return table_layer(name, lines, self.options, self.limits, bare=not _has_text(node[0]))
+        return table_layer(
+            name, Table(lines, bare=not _has_text(node[0])), self.options, self.limits
+        )
 
     def _records(self, name: str, records: list[dict[str, Any]], index: int = 0) -> list[Layer]:
         fields = _fields(dict(enumerate(records, 1)), "record ")

@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Any, Literal, NamedTuple, Self
+from typing import Any, Literal, Self
 
 from numpy.typing import NDArray
 
@@ -73,17 +73,16 @@ class Layer:
     def noting(self, *notes: str, dropped: Sequence[str] = ()) -> Self:
         return replace(self, notes=(*self.notes, *notes), dropped=(*self.dropped, *dropped))
 
+    def labelled(self, found: Sequence[Sequence[str]]) -> Self:
+        """With the columns that tell all rows apart as labels, or else with all of them joined."""
+        best = [tuple(column) for column in found if len(set(column)) == len(column)]
+        best = best or [tuple(" / ".join(parts) for parts in zip(*found, strict=True))]
+        return replace(self, labels=best[0] or None, other_labels=tuple(best[1:]))
+
     @property
     def shape_text(self) -> str:
         rows, columns = self.values.shape
         return f"{rows:,} × {columns:,}"
-
-
-class Row(NamedTuple):
-    """A row of cells, and the line or row number by which a person would find it."""
-
-    number: int
-    cells: list[str]
 
 
 def corrections(error: InputError | str) -> tuple[str, ...]:

@@ -5,14 +5,19 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from cka_core.errors import InputError
-from cka_explorer.readers.cells import is_number, tidy
-from cka_explorer.readers.model import DecimalMark, Row
+from cka_explorer.readers.brackets import SHORTENED
+from cka_explorer.readers.cells import ambiguous_mark, is_number, plain_number, tidy
+from cka_explorer.readers.model import DecimalMark, quoted
 
 SPACES = " "
 BETWEEN = "\x1f"
 """A separator that no text holds. It parts the cells of a table's line, and counts as a space."""
 csv.field_size_limit(2**25)  # One cell may hold a whole vector.
 _COMMENT = re.compile(r"\s*(?:#+ |#\s*$|// |```\w*\s*$)")
+_DECLARED = re.compile(r'"?sep=([^\w"])"?[,;\t]*', re.IGNORECASE)
+# How pandas shows that it left rows or columns out of a printout.
+_ELIDED = re.compile(r"^\.{2,3} +\.\.\. |[0-9] +\.\.\. +-?[0-9]")
+_NAMES = {",": "commas", ";": "semicolons", "\t": "tabs", " ": "spaces"}
 _DECIMAL_COMMA = re.compile(r"[-+]?[0-9]+(?:,[0-9]+)?(?:[eE][-+]?[0-9]+)?")
 
 
@@ -25,6 +30,58 @@ def without_wrapping(text: str) -> str:
     """The text without the comments above it, or the code fence that a chat puts around it."""
     text = re.sub(r"\A\ufeff?(?:\s*+(?:#+ |// |```)[^\n]*+\n)*+", "", text)
     return text.rstrip().removesuffix("```") if "```" in text[-20:] else text
+
+
+def settle_separator(head: list[str], mark: DecimalMark) -> tuple[str, list[str]]:
+    """The separator of a file that starts with these lines, and notes. Raises if it is in doubt."""
+    # The commas, spaces and line ends inside a list say nothing about the table.
+    unlisted = re.sub(r"\[[-+\d\s.,e]*+(?:\]|\Z)", "0", "\n".join(head)).split("\n")
+    lines = [line for line in unlisted if line.strip() and not is_comment(line)]
+    if any(_ELIDED.search(line[:2000]) for line in lines if "..." in line[:2000]):
+        raise InputError(SHORTENED)
+    notes: list[str] = []
+    if declared := _DECLARED.fullmatch(head[0]):
+        separator = declared[1]
+    elif (separator := find_separator(lines)) == ",":
+        separator = _comma_or_one_column(lines, mark, notes)
+    if separator == ";" and mark == "auto" and any("." in line for line in lines):
+        _doubt_thousands(lines)
+    if separator in _NAMES and any(separator in line for line in lines):
+        notes.insert(0, f"Cells are separated by {_NAMES[separator]}.")
+    return separator, notes
+
+
+def _comma_or_one_column(lines: list[str], mark: DecimalMark, notes: list[str]) -> str:
+    """Lines such as 1,5 are one column of decimals, or two of integers."""
+    start = next((i for i, line in enumerate(lines) if is_number(line.split(",", 1)[0])), 0)
+    pairs = comma_pairs(lines[start:])
+    above = lines[start - 1] if start else ""
+    if not pairs or mark == "point" or "," in above:
+        return ","
+    if mark == "comma" or cannot_be_integers(pairs):
+        return BETWEEN
+    example = quoted(next(pair for pair in pairs if "," in pair))
+    long_tails = all(re.search(r",[0-9]{3}", pair) for pair in pairs)
+    if above or long_tails or not all("," in pair for pair in pairs):
+        raise InputError(
+            f"Lines such as {example} are ambiguous. Set the decimal option to comma for one "
+            "column of decimals, or to point for two columns of whole numbers."
+        )
+    notes.append(
+        f"Lines such as {example} were read as two whole numbers. "
+        "For one decimal number, set the decimal option to comma."
+    )
+    return ","
+
+
+def _doubt_thousands(lines: list[str]) -> None:
+    """Where semicolons are usual, 1.234 among whole numbers is usually a whole number too."""
+    cells = [tidy(cell) for line in lines for cell in line[:2000].split(";")[:50]]
+    numbers = [cell for cell in cells if is_number(cell)]
+    dotted = [cell for cell in numbers if "." in cell]
+    either = all(plain_number(cell, "comma") and plain_number(cell, "point") for cell in dotted)
+    if either and 0 < len(dotted) < len(numbers) and not any("," in cell for cell in numbers):
+        raise ambiguous_mark(dotted[0])
 
 
 def find_separator(lines: Sequence[str]) -> str:
@@ -82,7 +139,7 @@ def table_lines(lines: Sequence[str], separator: str) -> list[str | None]:
     table: list[str | None] = [None] * (len(lines) + 1)
     source = enumerate(lines, 1)
     for number, line in source:
-        if ("#" in line or "/" in line or "`" in line) and is_comment(line):
+        if is_comment(line) or (number == 1 and _DECLARED.fullmatch(line)):
             continue
         if '"' in line:
             cells = _quoted_cells(number, line, source, separator)
@@ -93,12 +150,6 @@ def table_lines(lines: Sequence[str], separator: str) -> list[str | None]:
         else:
             table[number] = line.replace(separator, BETWEEN)
     return table
-
-
-def split_lines(lines: Sequence[str], separator: str) -> Iterator[Row]:
-    """A row of cells for each line that has any."""
-    table = enumerate(table_lines(lines, separator))
-    return (Row(number, line.split(BETWEEN)) for number, line in table if line)
 
 
 def _quoted_cells(

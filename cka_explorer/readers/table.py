@@ -1,180 +1,230 @@
-"""A layer from a table's lines, whichever format held them. BETWEEN parts a line's cells."""
+"""A layer from a table. pandas parses the cells; those that it leaves are read one by one."""
 
+import csv
+import io
+import re
+import warnings
 from bisect import bisect
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
-from typing import Any
+from itertools import islice, product
+from typing import IO, Any, cast
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from cka_core.errors import InputError
-from cka_explorer.hosting.limits import Limits, TooLargeError
-from cka_explorer.readers import conversion
-from cka_explorer.readers.arrays import label_choices, layer_of
-from cka_explorer.readers.cells import BOOLEANS, is_number, is_text, is_whole
-from cka_explorer.readers.columns import Columns, doubt_first_feature, find_columns
-from cka_explorer.readers.heading import Heading, find_heading, fits
-from cka_explorer.readers.model import DecimalMark, Layer, ReadOptions, Row, counted, listed, quoted
-from cka_explorer.readers.separators import BETWEEN, joined
+from cka_explorer.hosting.limits import MEGABYTE, Limits
+from cka_explorer.readers import cells
+from cka_explorer.readers.arrays import layer_of
+from cka_explorer.readers.heading import fits
+from cka_explorer.readers.layout import Layout, Table, doubt_first_feature, is_total
+from cka_explorer.readers.model import DecimalMark, Layer, ReadOptions, counted, reading
+from cka_explorer.readers.separators import BETWEEN, SPACES, joined
 
 OBJECT_BYTES = 64
 """About what a line, a label or a parsed JSON value costs in memory."""
-_MAX_COLUMNS = 1_000_000
-_TOTALS = ("total", "totals", "grand total", "sum")
+_BLOCK_CELLS = 2_000_000
+_EXACT_INTEGERS = 2**53
+_COMMAS = "Commas were read as decimal marks."
+_NOT_CLEAN = "The table must be read line by line."
+_SWAP_MARKS = bytes.maketrans(b",.", b".,")
+_PLAINLY: dict[str, Any] = {"header": None, "na_filter": False, "skip_blank_lines": False}
+# Earlier versions round correctly only if asked, and overlook extra cells where a block starts.
+if tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1):
+    _PLAINLY |= {"float_precision": "round_trip", "low_memory": False}
 
 
-def table_layer(
-    name: str,
-    lines: Sequence[str | None],
-    options: ReadOptions,
-    limits: Limits,
-    *,
-    unit: str = "row",
-    spaced: bool = False,
-    bare: bool = False,
-    keys: int = 0,
-    whole: Callable[[Heading, Columns, DecimalMark], Mapping[int, NDArray[Any]]] | None = None,
+def table_layer(name: str, table: Table, options: ReadOptions, limits: Limits) -> Layer:
+    """Read any table, with a look at each line."""
+    layout = Layout(table, options)
+    limits.check_unpacked(len(layout.numbers) * _row_bytes(layout))
+    lines = [_fitted(number, layout) for number in layout.numbers]
+    mark = _decimal_mark(lines, layout)
+    row = lru_cache(1)(lambda i: lines[i].split(BETWEEN))
+    values = _completed(_parse(lines, layout.features, mark), lambda i, j: row(i)[j], mark, layout)
+    labels = [[line.split(BETWEEN, j + 1)[j] for line in lines] for j in layout.labels]
+    return _layer(name, values, labels, layout)
+
+
+def fields_layer(
+    name: str, fields: Mapping[str, NDArray[Any]], keys: int, options: ReadOptions, limits: Limits
 ) -> Layer:
-    """Lines stand at the number by which a person would find them, with None where there is none.
+    """Read a table whose columns are arrays already. The first `keys` are labels."""
+    columns = [f.astype(str) if f.dtype.kind in "mM" else f for f in fields.values()]
+    head = zip(*(column[:200].tolist() for column in columns), strict=True)
+    table = Table([joined(fields), *map(joined, head)], bare=True, keys=keys)
+    layout = Layout(table, replace(options, decimal="auto"))
+    layout.numbers = range(1, len(columns[0]) + 1)
+    limits.check_unpacked(len(layout.numbers) * _row_bytes(layout))
+    unread = np.broadcast_to(np.nan, len(columns[0]))
+    plain = [columns[j] if columns[j].dtype.kind in "biuf" else unread for j in layout.features]
+    values = np.array(plain, np.float64).T
+    values = _completed(values, lambda i, j: joined([columns[j].item(i)]), "point", layout)
+    layer = _layer(name, values, [[*map(str, columns[j].tolist())] for j in layout.labels], layout)
+    dtype = ", ".join(sorted({fields[key].dtype.name for key in layer.columns if key in fields}))
+    return replace(layer, dtype=dtype or layer.dtype, options=("labels", "transpose", "drop"))
 
-    `spaced` says that spaces parted the cells. A `bare` table has no titles or blank rows, and
-    a line 0 is its header. The first `keys` columns are known to be labels. If `whole` gives
-    the columns as arrays, `lines` are only the first few.
-    """
-    filled = [line is not None and (bare or bool(line.strip())) for line in lines]
-    numbers: Sequence[int] = np.flatnonzero(filled).tolist()
-    widest = max(((lines[n] or "").count(BETWEEN) + 1 for n in numbers[:200]), default=1)
-    if widest > _MAX_COLUMNS:
-        raise TooLargeError(f"The table has over {_MAX_COLUMNS:,} columns. Save it as .npy.")
-    head = [_row(lines, n) for n in numbers[: min(200, max(6, 100_000 // widest + 1))]]
-    heading = find_heading(head, options.header, unit, spaced, bare)
-    if not heading.body:
-        remedy = "Set the header option to no." if lines[0] is None else "Save it again."
-        raise InputError(f"There is a header but no samples. {remedy}")
-    numbers = numbers[numbers.index(heading.body[0].number) :]
-    heading, numbers, warnings = _without_repeated_header(heading, lines, numbers, unit, bare)
-    columns = find_columns(heading, options, keys)
-    features, width = columns.features, heading.width
-    last = _row(lines, numbers[-1])
-    footer = None if bare or whole or not numbers[1:] else _footer(last, columns, options)
-    numbers = numbers[:-1] if footer else numbers
-    body, row_bytes = [lines[n] or "" for n in numbers], 8 * len(features)
-    row_bytes += OBJECT_BYTES * len(columns.labels)
-    limits.check_unpacked(len(body) * row_bytes)
-    for i, line in enumerate(body):
-        if columns.empty or line.count(BETWEEN) != width - 1:
-            body[i] = _fitted(_row(lines, numbers[i]), columns, unit)
-    if (mark := options.decimal) == "auto":
-        mark = conversion.decimal_mark(body[:20] if whole else body, features)
-    if fields := whole(heading, columns, mark) if whole else {}:
-        numbers = range(numbers[0], numbers[0] + len(fields[features[0]]))
-        limits.check_unpacked(len(numbers) * row_bytes)
-        labels = [[str(item).strip() for item in fields[j].tolist()] for j in columns.labels]
-        unread = np.broadcast_to(np.nan, len(numbers))
-        plain = [fields[j] if fields[j].dtype.kind in "biuf" else unread for j in features]
-        values = np.array(plain, np.float64).T
-    else:
-        labels = [[line.split(BETWEEN, j + 1)[j].strip() for line in body] for j in columns.labels]
-        values = conversion.parse(body, features, mark)
-    split = lru_cache(1)(lambda i: body[i].split(BETWEEN))
 
-    def cell(i: int, k: int) -> str:
-        return joined([fields[features[k]].item(i)]) if fields else split(i)[features[k]]
+def clean_layer(
+    name: str, text: str, stream: IO[str], separator: str, layout: Layout, limits: Limits
+) -> Layer:
+    """Read a text by one call, given the layout of its head. Raises if any line needs a look."""
+    first, texts = layout.numbers[0], layout.labels + layout.dropped
+    mark = _decimal_mark([_fitted(number, layout) for number in layout.numbers[:5]], layout)
+    stream.seek(0)
+    start = sum(len(stream.readline()) for _ in range(first - 1))
+    skips = layout.empty or first + len(layout.numbers) < len(layout.table.lines)
+    # Told of decimal commas, pandas may still take 1.234 for a decimal.
+    if skips or (mark == "comma" and text.find(".", start) >= 0):
+        raise InputError(_NOT_CLEAN)
+    # pandas keeps about 32 bytes for a cell while it parses.
+    most_rows = limits.max_unpacked_mb * MEGABYTE // (32 * layout.width + _row_bytes(layout))
+    with reading():
+        frame = _read_csv(
+            stream,
+            sep=r"\s+" if separator == SPACES else separator,
+            decimal="," if mark == "comma" else ".",
+            skipinitialspace='"' in text,  # It is slow, and only a quotation needs it.
+            converters=dict.fromkeys(texts, str),
+            nrows=most_rows,
+        )
+    # A short row is padded with empty cells.
+    if len(frame) == most_rows or frame.shape[1] != layout.width or frame.iloc[:, -1].eq("").any():
+        raise InputError(_NOT_CLEAN)
+    words = [frame.pop(j).tolist() for j in texts]  # type: ignore[arg-type]
+    values = _numbers(frame)
+    header = np.array([cells.plain_number(layout.names[j], mark) for j in layout.features], float)
+    if not _is_exact(values) or not all(map(_are_plain, words)) or (values == header).all(1).any():
+        raise InputError(_NOT_CLEAN)
+    layout.notes += [_COMMAS] if mark == "comma" else []
+    return _layer(name, values, words[: len(layout.labels)], layout)
 
-    def refuse(i: int, k: int, problem: str) -> InputError:
-        wordy, first = is_text(cell(i, k)), features[k] <= len(columns.empty)
-        if wordy and i == 0 and not heading.header:
-            problem += f" If that {unit} names the columns, set the header option to yes."
-        if wordy and first and options.labels == "auto":
-            problem += " If that column labels the rows, set the labels option to yes."
-        if "decimal" in problem and options.decimal != "auto" and not fields:
-            problem += " Or change the decimal option."
-        place = f"{unit.capitalize()} {numbers[i]}, {columns.title(features[k])}"
-        return InputError(f"{place}: {problem}")
 
-    values, notes = conversion.completed(values, cell, mark, refuse)
-    notes += doubt_first_feature(heading, columns, values) if options.labels == "auto" else []
-    top = max((row.number for row in (*heading.titles, heading.header) if row), default=0)
-    blank = [] if bare else np.flatnonzero(np.logical_not(filled)).tolist()
-    if inside := [str(n) for n in blank if numbers[0] < n < numbers[-1]]:
-        notes.insert(0, f"Blank or comment {unit}s were skipped at {unit} {listed(inside)}.")
-    # Among several columns of text, a line without a separator cannot be a sample.
-    empty = [n for n in blank if (text := lines[n]) is not None and (BETWEEN in text or width == 1)]
-    gaps = [(bisect(numbers, n), f"{unit} {n}") for n in empty if n > top]
-    names = [columns.name(j) for j in features]
+def _are_plain(labels: list[str]) -> bool:
+    """Whether none of the labels spans lines, starts a comment or marks a total."""
+    commented = re.search("\n *(?:#|//|```)", "\n".join(["", *labels]))
+    return "".join(labels).isprintable() and not commented and not is_total(labels[-1])
+
+
+def _layer(name: str, values: NDArray[Any], labels: list[list[str]], layout: Layout) -> Layer:
+    options, features = layout.options, layout.features
+    doubts = doubt_first_feature(layout, values) if options.labels == "auto" else []
+    labels = [[*map(str.strip, column)] for column in labels]
+    names, gaps = [layout.name(j) for j in features], layout.gaps
     if options.transpose:
-        gaps = [(bisect(features, j), columns.title(j)) for j in columns.empty]
-        headed = [[columns.names[j] for j in features]] if heading.header else []
-        names, labels = labels[0] if labels else [], headed
-    notes = [*_layout_notes(heading, columns, footer, unit), *notes]
-    layer = layer_of(name, values, options, notes, names, columns.dropped)
-    settable = (
-        ("labels",) if bare and whole else ("header", "labels", "decimal")[lines[0] is not None :]
+        names = labels[0] if labels else []
+        labels = [[layout.names[j] for j in features]] if layout.header else []
+        gaps = [(bisect(features, j), layout.title(j)) for j in layout.empty]
+    dropped = [layout.name(j) for j in layout.dropped]
+    layer = layer_of(name, values, options, layout.notes + doubts, names, dropped)
+    settable = ("header",) if layout.table.lines[0] is None else ()
+    return replace(
+        layer.labelled(labels),
+        gaps=tuple(gaps),
+        warnings=(*layout.warnings, *layer.warnings),
+        options=(*settable, "labels", "decimal", *layer.options),
     )
-    layer = replace(layer, gaps=tuple(gaps), options=(*settable, *layer.options))
-    return replace(layer, warnings=(*warnings, *layer.warnings), **label_choices(labels))
 
 
-def _row(lines: Sequence[str | None], number: int) -> Row:
-    return Row(number, (lines[number] or "").split(BETWEEN))
+def _row_bytes(layout: Layout) -> int:
+    return 8 * len(layout.features) + OBJECT_BYTES * len(layout.labels)
 
 
-def _without_repeated_header(
-    heading: Heading, lines: Sequence[str | None], numbers: Sequence[int], unit: str, bare: bool
-) -> tuple[Heading, Sequence[int], list[str]]:
-    header = None if bare or heading.header is None else lines[heading.header.number]
-    if not header or not (repeats := {n for n in numbers if lines[n] == header}):
-        return heading, numbers, []
-    others = [row for row in heading.body if row.number not in repeats]
-    told = f"The header comes again on {unit} {listed(sorted(repeats))}"
-    # Where other rows hold whole numbers, so may a sample that looks like 0,1,2.
-    wholes = any(is_whole(x) or x.lower() in BOOLEANS for row in others for x in row.cells[:50])
-    if not others or (all(map(is_number, header.split(BETWEEN))) and (wholes or heading.width < 2)):
-        return heading, numbers, [f"{told}, and was kept as a sample. If it is none, remove it."]
-    told += ", as when a file is appended to, and was skipped."
-    return replace(heading, body=others), sorted({*numbers} - repeats), [told]
-
-
-def _footer(row: Row, columns: Columns, options: ReadOptions) -> Row | None:
-    """The last row, if it is a total or a remark."""
-    total = row.cells[0].strip().lower().rstrip(":") in _TOTALS and options.labels == "auto"
-    short = len(row.cells) < len(columns.names) > 2 and 0 not in columns.labels
-    return row if total or (short and all(map(is_text, filter(str.strip, row.cells)))) else None
-
-
-def _fitted(row: Row, columns: Columns, unit: str) -> str:
-    """The row as a line of the table's width, if only empty cells make it differ."""
-    width = len(columns.names)
-    needed = next(j for j in range(width, 0, -1) if j - 1 not in columns.empty)
-    cells = (row.cells + [""] * width)[:width]
-    if fits(row.cells, needed) and not any(cells[j].strip() for j in columns.empty):
-        return BETWEEN.join(cells)
-    values = sum(1 for cell in row.cells if cell.strip())
-    expected = width - len(columns.empty)
+def _fitted(number: int, layout: Layout) -> str:
+    """The line at the table's width, if only empty cells make it differ."""
+    line, width, empty = layout.table.lines[number] or "", layout.width, layout.empty
+    if not empty and line.count(BETWEEN) == width - 1:
+        return line
+    row = line.split(BETWEEN)
+    padded = (row + [""] * width)[:width]
+    needed = next(j for j in range(width, 0, -1) if j - 1 not in empty)
+    if fits(row, needed) and not any(padded[j].strip() for j in empty):
+        return BETWEEN.join(padded)
+    found, expected = sum(1 for cell in row if cell.strip()), width - len(empty)
     raise InputError(
-        f"{unit.capitalize()} {row.number} has {counted(values, 'value')} where {expected} "
+        f"{layout.table.unit.capitalize()} {number} has {counted(found, 'value')} where {expected} "
         f"{'was' if expected == 1 else 'were'} expected. Give every row the same number of "
         "values; if the file was cut short, copy it again."
     )
 
 
-def _layout_notes(heading: Heading, columns: Columns, footer: Row | None, unit: str) -> list[str]:
-    def shown(row: Row) -> str:
-        return f"{unit} {row.number} ({quoted(' '.join(' '.join(row.cells[:8]).split()))})"
+def _decimal_mark(lines: Sequence[str], layout: Layout) -> DecimalMark:
+    if layout.options.decimal != "auto":
+        return layout.options.decimal
+    rows = (line.split(BETWEEN) for line in lines) if any("," in line for line in lines) else ()
+    marked = (row[j] for row in rows for j in layout.features if "," in row[j] or "." in row[j])
+    voters = list(islice(marked, 20_000))
+    if not any("," in cell for cell in voters):
+        return "point"
+    return cells.find_mark(map(cells.tidy, voters))
 
-    notes = []
-    if heading.titles:
-        notes.append(f"Skipped above the table: {listed([shown(r) for r in heading.titles], 3)}.")
-    if heading.header is None:
-        notes.append(f"No header: {shown(heading.body[0])} was read as numbers.")
-        if [cell.strip() for cell in heading.body[0].cells] in (["0"], ["0", "1"]):
-            notes.append("If it numbers the columns, set the header option to yes.")
-    else:
-        place = f" on {unit} {heading.header.number}" if heading.header.number else ""
-        notes.append(f"Header{place}: {listed([*filter(None, columns.names)], 5, quoted)}.")
-    for left, kind in ((columns.labels, "Row labels, not features"), (columns.empty, "Empty")):
-        if left:
-            notes.append(f"{kind}: {listed(sorted(left), 5, columns.title)}.")
-    return [*notes, f"Skipped below the table: {shown(footer)}."] if footer else notes
+
+def _parse(lines: Sequence[str], features: list[int], mark: DecimalMark) -> NDArray[np.float64]:
+    """The features, with NaN where a cell needs a closer look."""
+    values = np.full((len(lines), len(features)), np.nan)
+    step = max(1, _BLOCK_CELLS // len(features))
+    style: dict[str, Any] = {"sep": BETWEEN, "lineterminator": "\n", "quoting": csv.QUOTE_NONE}
+    for start in range(0, len(lines), step):
+        data = "\n".join([*lines[start : start + step], ""]).encode(errors="replace")
+        stream = io.BytesIO(data.translate(_SWAP_MARKS) if mark == "comma" else data)
+        with suppress(ValueError, OverflowError):
+            values[start : start + step] = _numbers(_read_csv(stream, usecols=features, **style))
+    return values
+
+
+def _read_csv(stream: IO[Any], **style: Any) -> pd.DataFrame:
+    # A column of mixed types is given a closer look anyway.
+    warnings.filterwarnings("ignore", category=pd.errors.DtypeWarning, module=__name__)
+    return cast(pd.DataFrame, pd.read_csv(stream, engine="c", **style, **_PLAINLY))
+
+
+def _numbers(frame: pd.DataFrame) -> NDArray[np.float64]:
+    """NaN stands for each column in which pandas found anything but numbers."""
+    odd = [j for j, dtype in frame.dtypes.items() if dtype.kind not in "iuf"]
+    frame = frame.drop(columns=odd).reindex(columns=frame.columns) if odd else frame
+    return frame.to_numpy(float)
+
+
+def _is_exact(values: NDArray[np.float64]) -> bool:
+    """Whether the values are finite, and too small for an integer to have been rounded."""
+    return bool(max(values.max(), -values.min()) < _EXACT_INTEGERS)
+
+
+def _completed(
+    values: NDArray[np.float64], cell: Callable[[int, int], str], mark: DecimalMark, layout: Layout
+) -> NDArray[Any]:
+    """`values` with the other spellings read, and as integers if float64 would round them."""
+    notes, features = {_COMMAS} if mark == "comma" else set(), layout.features
+    unread = ~np.isfinite(values)
+    for i in np.flatnonzero(unread.any(axis=1)).tolist():
+        for k in np.flatnonzero(unread[i]).tolist():
+            try:
+                values[i, k] = cells.number(text := cell(i, features[k]), mark, notes)
+            except InputError as error:
+                raise _bad_cell(text, i, features[k], str(error), layout) from None
+    layout.notes += sorted(notes)
+    if _is_exact(values):
+        return values
+    rows = range(len(values))
+    if all(cells.is_whole(cell(i, j)) for i, j in product(rows, features)):
+        integers = [[int(cells.tidy(cell(i, j))) for j in features] for i in rows]
+        for kind in (np.int64, np.uint64):
+            with suppress(OverflowError):
+                return np.array(integers, kind)
+    layout.notes.append("Numbers of 16 digits or more were rounded to float64.")
+    return values
+
+
+def _bad_cell(text: str, i: int, j: int, problem: str, layout: Layout) -> InputError:
+    unit, options = layout.table.unit, layout.options
+    if cells.is_text(text) and i == 0 and not layout.header:
+        problem += f" If that {unit} names the columns, set the header option to yes."
+    if cells.is_text(text) and j <= len(layout.empty) and options.labels == "auto":
+        problem += " If that column labels the rows, set the labels option to yes."
+    if "decimal" in problem and options.decimal != "auto":
+        problem += " Or change the decimal option."
+    return InputError(f"{unit.capitalize()} {layout.numbers[i]}, {layout.title(j)}: {problem}")

@@ -17,7 +17,7 @@ from cka_explorer.readers.cells import (
     plain_number,
     tidy,
 )
-from cka_explorer.readers.model import DecimalMark, Row, counted, located, quoted
+from cka_explorer.readers.model import DecimalMark, counted, located, quoted
 
 __all__ = ["Reading", "TooLargeError", "is_mixed", "parse_matrix", "parse_number", "read_matrix"]
 
@@ -77,7 +77,7 @@ def read_matrix(text: str, name: str, *, max_rows: int = 12, max_columns: int = 
         if len(text) > MAX_CHARACTERS:
             raise TooLargeError(f"The text has {len(text):,} characters, which is too long. {size}")
         typed = brackets.expression_of(separators.without_wrapping("\n".join(text.splitlines())))
-        rows = [[tidy(cell) for cell in row.cells] for row in _rows(typed.matrix)]
+        rows = [[tidy(cell) for cell in row] for row in _rows(typed.matrix)]
         if not any(rows):
             raise InputError("There are no numbers. Type one row on each line, such as 1 2.")
         # [1 2 3]' is how MATLAB writes the column that a flat list is here anyway.
@@ -142,7 +142,7 @@ def _doubt(typed: brackets.Expression, rows: list[list[str]]) -> str:
     return ""
 
 
-def _rows(text: str) -> list[Row]:
+def _rows(text: str) -> list[list[str]]:
     text = re.sub(r"(?<=[0-9]) ?[/⁄] ?", "/", text)
     if (rows := brackets.latex_rows(text)) is not None:
         return rows
@@ -159,7 +159,7 @@ def _rows(text: str) -> list[Row]:
         return list(brackets.bracketed_rows("[" + "\n".join(lines) + ";]", deepest=1))
     pairs = separators.comma_pairs(lines)
     if separators.cannot_be_integers(pairs):
-        return [Row(number, [pair]) for number, pair in enumerate(pairs, 1)]
+        return [[pair] for pair in pairs]
     # Without their denominators, long fractions look like any other number.
     simplified = [_MIXED.sub("1", line) if "\t" in line.strip() else line for line in lines]
     separator = separators.find_separator([re.sub(r"/[-+0-9.]+", "", line) for line in simplified])
@@ -167,23 +167,17 @@ def _rows(text: str) -> list[Row]:
         separator = ","
     if separator != "\t" or all(line.endswith("\t") for line in lines):
         lines = [line.removesuffix(separator) for line in lines]
-    table = list(separators.split_lines(lines, separator))
+    table = [x.split(separators.BETWEEN) for x in separators.table_lines(lines, separator) if x]
     joined, apart = (
-        [
-            Row(number, [word for cell in cells for word in _words(cell, separator, mixed)])
-            for number, cells in table
-        ]
+        [[word for cell in row for word in _words(cell, separator, mixed)] for row in table]
         for mixed in (True, False)
     )
     # In a spreadsheet's cell 1 1/2 is one number, and between commas more often two. The other
     # reading serves if it alone gives the rows one length.
     readings = (apart, joined) if separator == "," else (joined, apart)
-    has_cells = any(len(row.cells) > 1 for row in table)
-    even = (rows for rows in readings if len({len(row.cells) for row in rows}) == 1)
-    rows = next(even, readings[0]) if has_cells else apart
-    if len(rows) == 1:
-        return [Row(number, [cell]) for number, cell in enumerate(rows[0].cells, 1)]
-    return rows
+    even = (rows for rows in readings if len(set(map(len, rows))) == 1)
+    rows = next(even, readings[0]) if any(len(row) > 1 for row in table) else apart
+    return [[cell] for cell in rows[0]] if len(rows) == 1 else rows
 
 
 def _words(cell: str, separator: str, mixed: bool = False) -> list[str]:

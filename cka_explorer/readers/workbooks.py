@@ -12,7 +12,7 @@ import pandas as pd
 
 from cka_core.errors import InputError
 from cka_explorer.hosting.limits import Limits
-from cka_explorer.readers.heading import NO_NUMBERS, NoNumbersError
+from cka_explorer.readers.layout import NO_NUMBERS, NoNumbersError, Table
 from cka_explorer.readers.model import DAMAGED, Layer, ReadOptions, listed, located, quoted, reading
 from cka_explorer.readers.separators import joined
 from cka_explorer.readers.table import table_layer
@@ -40,7 +40,7 @@ def read_workbook(name: str, data: bytes, options: ReadOptions, limits: Limits) 
                 with located(f"Sheet {quoted(title)}"):
                     if has_formulas:
                         _refuse_unsaved_results(data, title, frame)
-                    layers.append(table_layer(title, lines, options, limits))
+                    layers.append(table_layer(title, Table(lines), options, limits))
             except NoNumbersError:
                 skipped.append(title)
     if not layers:

@@ -114,6 +114,14 @@ def test_a_row_like_the_header_is_kept_among_whole_numbers():
     assert "line 3, and was kept" in layer.warnings[0]
 
 
+def test_a_row_like_a_header_of_numbers_is_kept_when_the_header_is_declared():
+    text = "0,1,2\n0.5,1.5,2.5\n0,1,2\n5.5,0.5,1.5"
+    layer = read(text, header="yes")
+    assert layer.values.tolist() == [[0.5, 1.5, 2.5], [0, 1, 2], [5.5, 0.5, 1.5]]
+    assert "line 3, and was kept" in layer.warnings[0]
+    assert "was skipped" in read(text.replace("0,1,2", "a,b,c"), header="yes").warnings[0]
+
+
 def test_dead_units_and_tables_of_whole_numbers_get_no_warning():
     assert read(FRAME.assign(dead=0).to_csv()).warnings == ()
     assert read("a,b\n1,5\n7,2\n3,3").warnings == ()

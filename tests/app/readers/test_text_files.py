@@ -1,5 +1,6 @@
 import csv
 from fractions import Fraction
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 from cka_core import InputError
+from cka_explorer.hosting.limits import Limits
 from tests.app.readers.reading import ANIMALS, X, read, refusal, saved, told
 
 FRAME = pd.DataFrame(X, columns=list("abc"))
@@ -71,6 +73,7 @@ KIN = {
     "NumPy's repr": repr(X.astype("float32")),
     "a printed 3-D array": str(X.reshape(6, 3, 1)),
     "PyTorch's repr": f"tensor({X.tolist()}, device='cuda:0', grad_fn=<AddmmBackward0>)",
+    "an interval as a name": FRAME.rename(columns={"b": "[0, 1]"}).to_csv(),
     "short accented names": FRAME.set_axis(["é 0", "é 1", "é 2"], axis=1).to_csv(),
     "lists below a title": "Run 2\n\n" + pd.DataFrame({"id": ANIMALS, "v": X.tolist()}).to_csv(),
     "a code fence": f"```csv\n{PLAIN}```\n",
@@ -87,6 +90,20 @@ def test_encodings(encoding):
     layer = read(NAMED.to_csv().encode(encoding), "X.CSV")
     assert_array_equal(layer.values, X)
     assert (layer.name, layer.labels) == ("X", ANIMALS)
+
+
+@pytest.mark.parametrize(
+    ("word", "encoding"),
+    [(word, "cp1252") for word in ("BMI", "Größe", "“œ€”", "–µ")]
+    + [*product(("BMI", "–µ", "кошка", "山海", "😀"), ("utf-8", "utf-8-sig", "utf-16", "utf-32"))],
+)
+def test_labels_survive_in_files_of_any_length_however_late_they_come(word, encoding):
+    for rows, end in product((2, 3, 400), ("", "\n")):
+        labels = (*(f"BMI{i}" for i in range(rows - 1)), word)
+        text = "\n".join(f"{label},{i}.5" for i, label in enumerate(labels)) + end
+        layer = read(text.encode(encoding))
+        assert layer.labels == labels
+        assert_array_equal(layer.values[:, 0], np.arange(rows) + 0.5)
 
 
 @settings(derandomize=True)
@@ -247,7 +264,7 @@ def test_floats_are_correctly_rounded():
 @pytest.mark.parametrize("style", [{}, {"sep": ";", "decimal": ","}])
 def test_a_file_of_several_blocks_is_exact_and_its_faults_are_placed(style, monkeypatch):
     values = np.random.RandomState(0).randn(1100, 100)
-    monkeypatch.setattr("cka_explorer.readers.conversion._BLOCK_CELLS", 50_000)
+    monkeypatch.setattr("cka_explorer.readers.table._BLOCK_CELLS", 50_000)
     text = pd.DataFrame(values).to_csv(**style)
     assert_array_equal(read(text).values, values)
     assert 'Line 1101, column "99"' in refusal(text.rstrip() + "x")
@@ -265,17 +282,22 @@ NUMBERED = LONG.reset_index(drop=True)
         "Run 2\n\n" + NUMBERED.to_csv(sep=";", decimal=",", lineterminator="\r\n"),
         LONG.to_csv(quoting=csv.QUOTE_ALL).rstrip(),
         saved(np.savetxt, LONG, header="a b c"),
+        LONG.to_csv(lineterminator="\r").encode("utf-16"),
+        LONG.to_csv(header=False, index=False).encode("utf-8-sig"),
+        LONG.to_csv(header=False, quoting=csv.QUOTE_NONNUMERIC).encode("utf-8-sig"),
+        LONG.to_csv().replace(",", ", "),
     ],
-    ids=range(5),
+    ids=range(9),
 )
 def test_a_long_clean_table_is_exact_without_going_line_by_line(text, monkeypatch):
-    monkeypatch.delattr("cka_explorer.readers.conversion.parse")
+    monkeypatch.delattr("cka_explorer.readers.table._parse")
     assert_array_equal(read(text).values, LONG)
 
 
 @pytest.mark.parametrize(
     ("line", "place"),
-    [("# s,1,2,3", 350), (",0,1,2", 350), (",,,", 350), ("", 350), ("Total,1,2,3", 401)],
+    [(line, 350) for line in ("# s,1,2,3", " // s,1,2,3", ",0,1,2", "\ufeff,0,1,2", ",,,", "")]
+    + [("Total,1,2,3", 401)],
 )
 def test_lines_that_are_no_samples_are_skipped_far_below_the_head(line, place):
     lines = LONG.to_csv().splitlines()
@@ -299,6 +321,12 @@ def test_faults_are_placed_far_below_the_head(line, cause):
     frame = LONG.add_prefix("u").assign(name=LONG.index)
     lines = frame.to_csv(sep=";", decimal=",", index=False).splitlines()
     assert cause in refusal("\n".join([*lines[:350], line, *lines[350:]]))
+
+
+@pytest.mark.parametrize("line", ["1.5,2.5,3.5,4.5\n", "\n"])
+def test_a_clean_table_is_held_to_the_limit(line):
+    text = "1.5,2.5,3.5,4.5\n" * 400 + line * 40_000
+    assert "limit of 1 MB" in refusal(text, limits=Limits(max_unpacked_mb=1))
 
 
 def test_an_extra_cell_is_seen_where_pandas_would_start_a_block():
