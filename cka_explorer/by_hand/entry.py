@@ -11,7 +11,7 @@ from cka_core.errors import InputError
 from cka_explorer.by_hand import matrices, view
 from cka_explorer.by_hand.matrices import EXAMPLE, MAX_COLUMNS, MAX_ROWS, Cells, Rows
 from cka_explorer.formatting import plain_markdown
-from cka_explorer.readers.typed import TooLargeError
+from cka_explorer.hosting.limits import TooLargeError
 from cka_explorer.ui import controls, stage
 from cka_explorer.ui import visit as visits
 from cka_explorer.ui.visit import Visit

@@ -12,6 +12,7 @@ SHORTENED = (
     'This printout was shortened with "...", so most of its numbers are not here. '
     'Save the whole array with np.save("x.npy", x) or np.savetxt("x.txt", x).'
 )
+_SEVERAL = "There are several matrices here. Keep one."
 _CLOSERS = {"[": "]", "(": ")", "{": "}"}
 _OPENING = re.compile(
     r"(?:\s*+[#%][^\n]*+\n)*+\s*+(?:Parameter containing:\s*+)?(?:[\w.]{1,40}+\s*+(?:=|<-)\s*+)?"
@@ -57,7 +58,7 @@ def expression_of(text: str) -> Expression:
     """Take a factor, a divisor and a mark of transposition off a typed matrix."""
     if latex := _LATEX.search(text):
         if _LATEX.search(text, latex.end()):
-            raise InputError("There are several matrices here. Keep one.")
+            raise InputError(_SEVERAL)
         before, after = (
             _plain_fractions(_LATEX_DRESS.sub(" ", side)).strip()
             for side in (text[: latex.start()], text[latex.end() :])
@@ -89,12 +90,9 @@ def is_bracketed(text: str) -> bool:
     """Whether the text starts as a matrix in brackets does, and not as a title such as [run 2]."""
     opening = _OPENING.match(text)
     start = tidy(text[opening.end() : opening.end() + 2000]) if opening else "text"
-    first = re.match(r"[\[({\s]*+([^\s,;\])}]*)", start)
-    assert first is not None
-    return not first[1][:1].isalpha() or bool(
-        re.match(r"nan\b|inf\b|true\b|false\b|none\b|np\.|tensor\(|array\(", first[1].lower())
-        or re.match(r"\[\s*\[", start)
-    )
+    first = re.sub(r"\A[\[({\s]*+", "", start).lower()
+    is_value = re.match(r"(?:nan|inf|true|false|none)\b|np\.|tensor\(|array\(", first)
+    return not first[:1].isalpha() or bool(is_value or re.match(r"\[\s*\[", start))
 
 
 def latex_rows(text: str) -> list[list[str]] | None:
@@ -125,7 +123,7 @@ def bracketed_rows(text: str, deepest: int) -> Iterator[list[str]]:
     if depth > 1 or len(groups) > 1:
         pieces = [[piece.replace(";", " ") for piece in group] for group in groups]
         if depth == 1 and any(";" in group[0] for group in groups):
-            raise InputError("There are several matrices here. Keep one.")
+            raise InputError(_SEVERAL)
     else:
         pieces = [[line] for line in _flat_lines(groups[0][0] if groups else "", called)]
     decimal_commas = _has_decimal_commas([piece for group in pieces[:50] for piece in group[:50]])
@@ -137,8 +135,8 @@ def bracketed_rows(text: str, deepest: int) -> Iterator[list[str]]:
 def _groups(body: str, deepest: int) -> tuple[list[list[str]], int]:
     """The text inside each innermost pair of brackets, grouped by row, and how deep those lie."""
     expected: list[str] = []
-    outer: list[list[list[str]]] = []
-    depth, start, previous = 0, 0, ""
+    groups: list[list[str]] = []
+    depth, outermost, start, previous = 0, 0, 0, ""
     for match in re.finditer(r"[\[\](){}]", body):
         bracket, between = match[0], body[start : match.start()]
         if previous in _CLOSERS and bracket not in _CLOSERS:
@@ -149,8 +147,8 @@ def _groups(body: str, deepest: int) -> tuple[list[list[str]], int]:
                 )
             depth = len(expected)
             if depth == 1:
-                outer[-1].append([])
-            outer[-1][-1].append(between)
+                groups.append([])
+            groups[-1].append(between)
         else:
             _refuse_stray(between)
         if bracket in _CLOSERS:
@@ -160,10 +158,9 @@ def _groups(body: str, deepest: int) -> tuple[list[list[str]], int]:
                     f"The brackets are nested more than {deepest} deep. "
                     "Write one list of rows, such as [[1, 2], [3, 4]]."
                 )
-            if len(expected) == 1:
-                outer.append([])
-            elif len(expected) == 2:
-                outer[-1].append([])
+            outermost += len(expected) == 1
+            if len(expected) == 2:
+                groups.append([])
         elif not expected or expected.pop() != bracket:
             line = body.count("\n", 0, match.start()) + 1
             raise InputError(f'The "{bracket}" on line {line} has no partner. Check the brackets.')
@@ -171,9 +168,9 @@ def _groups(body: str, deepest: int) -> tuple[list[list[str]], int]:
     if expected:
         raise InputError(f'A closing "{expected[-1]}" is missing. Add it, or copy the rest.')
     _refuse_stray(body[start:])
-    if depth > 1 and len(outer) > 1:
-        raise InputError("There are several matrices here. Keep one.")
-    return [group for matrix in outer for group in matrix], depth
+    if depth > 1 and outermost > 1:
+        raise InputError(_SEVERAL)
+    return groups, depth
 
 
 def _refuse_stray(text: str) -> None:

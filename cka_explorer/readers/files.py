@@ -24,19 +24,18 @@ _PICKLE = (
     'np.save("x.npy", x); in PyTorch, x is tensor.detach().float().cpu().numpy().'
 )
 _PICKLE_ENDINGS = (".pt", ".pth", ".pkl", ".pickle", ".ckpt", ".joblib")
-_OTHER_FORMATS = {
+_OTHER_FORMATS: dict[bytes | tuple[bytes, ...], str] = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Excel file",
     b"\x1f\x8b": "compressed twice",
     b"\x89HDF": "an HDF5 file",
-    b"MATLAB 5.0 MAT": "a MATLAB .mat file",
-    b"MATLAB 7.3 MAT": "a MATLAB .mat file",
+    (b"MATLAB 5.0 MAT", b"MATLAB 7.3 MAT"): "a MATLAB .mat file",
     b"%PDF-": "a PDF",
 }
 _MOST_MEMBERS = 20_000
 
 
 def read_file(name: str, data: bytes, options: ReadOptions, limits: Limits) -> list[Layer]:
-    """The layers in one file, in natural order. Raises only InputError, starting with `name`.
+    """The layers in one file, as saved. Raises only InputError, starting with `name`.
 
     A single matrix takes the file's name without its ending; several keep their own names.
     The upload limit is the caller's to check, with `limits.check_upload`.
@@ -46,16 +45,15 @@ def read_file(name: str, data: bytes, options: ReadOptions, limits: Limits) -> l
         if data.startswith(b"\x1f\x8b\x08"):
             data = _gunzipped(data, limits)
         layers = _read(PurePath(source.removesuffix(".gz")), data, options, limits)
-        limits.check_layers(len(layers))
-    named = [replace(x, name=printable(x.name), source=source) for x in layers]
-    return gather_layers([[replace(x, position=i) for i, x in enumerate(named)]], limits)
+        named = [replace(layer, name=printable(layer.name), source=source) for layer in layers]
+        return gather_layers([named], limits, "saved")
 
 
 def gather_layers(
     files: Sequence[Sequence[Layer]], limits: Limits, order: Order = "name"
 ) -> list[Layer]:
     """The layers of one side's files with unique names, by name or file by file as saved."""
-    layers = [layer for file in files for layer in sorted(file, key=lambda each: each.position)]
+    layers = [layer for file in files for layer in file]
     limits.check_layers(len(layers))
     if len(files) > 1:
         limits.check_unpacked(sum(layer.values.nbytes for layer in layers))

@@ -2,9 +2,10 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from statistics import mode
 from typing import Any
 
 import numpy as np
@@ -20,13 +21,9 @@ from cka_explorer.readers.separators import joined
 from cka_explorer.readers.table import table_layer
 
 _DEEPEST = 8
-_JSON_START = re.compile(r"""[\s\[]*+\{\s*+["'}]|(?:\s*+\[)++\s*+"[^"\n]*+"\s*+[,\]]""")
+# An object or a list of text, which no printed array opens with.
+JSON_START = re.compile(r"""[\s\[]*+\{\s*+["'}]|(?:\s*+\[)++\s*+"[^"\n]*+"\s*+[,\]]""")
 _NO_MATRIX = "The JSON holds no matrix. Save a list of rows, such as [[1, 2], [3, 4]]."
-
-
-def looks_like_json(start: str) -> bool:
-    """Whether the text opens an object or a list of text, which no printed array does."""
-    return _JSON_START.match(start) is not None
 
 
 def parse_json(text: str) -> Any:
@@ -41,7 +38,7 @@ def parse_json(text: str) -> Any:
             document, position = decoder.raw_decode(text, gap.end())
             documents.append(document)
     except json.JSONDecodeError as error:
-        if not looks_like_json(text):
+        if not JSON_START.match(text):
             return None
         raise InputError(
             f"The JSON is broken at line {error.lineno}, column {error.colno} ({error.msg}). "
@@ -57,11 +54,9 @@ def parse_json(text: str) -> Any:
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    members: dict[str, Any] = {}
-    for key, value in pairs:
-        if key in members:
-            raise InputError(f"The key {quoted(key)} occurs twice. Give each its own name.")
-        members[key] = value
+    if len(members := dict(pairs)) < len(pairs):
+        key = mode(key for key, _ in pairs)
+        raise InputError(f"The key {quoted(key)} occurs twice. Give each its own name.")
     return members
 
 
@@ -112,16 +107,14 @@ class JsonReader:
             if all(isinstance(item, kind) and _is_flat(item) for item in node.values()):
                 return [self._keyed(name, node)]
         if all(isinstance(item, int | float | None) for item in node.values()):
-            return [self._table(name, ["", name], node.items(), "Each key is a sample.")]
+            return [self._table(name, [["", name], *node.items()], "Each key is a sample.")]
         return self._named(name, node, depth)
 
-    def _table(
-        self, name: str, header: Sequence[Any], rows: Iterable[Any], note: str, keys: int = 0
-    ) -> Layer:
-        lines = [joined(row, self.options.decimal) for row in (header, *rows)]
-        layer = table_layer(name, Table(lines, bare=True, keys=keys), self.options, self.limits)
-        guessed = "transpose" in note and not self.options.transpose
-        return replace(layer.noting(note), may_be_turned=guessed)
+    def _table(self, name: str, rows: list[Any], note: str, keys: int = 0) -> Layer:
+        """The first row is the header."""
+        table = Table([joined(row, self.options.decimal) for row in rows], bare=True, keys=keys)
+        layer = table_layer(name, table, self.options, self.limits).noting(note)
+        return replace(layer, may_be_turned="transpose" in note and not self.options.transpose)
 
     def _nested_lists(self, name: str, node: list[Any]) -> Layer:
         array = _numeric(node)
@@ -129,16 +122,15 @@ class JsonReader:
             return array_layer(name, array, self.options)
         rows = (row if isinstance(row, list) else [row] for row in node)
         lines = [None, *(joined(row, self.options.decimal) for row in rows)]
-        return table_layer(
-            name, Table(lines, bare=not _has_text(node[0])), self.options, self.limits
-        )
+        table = Table(lines, bare=not _has_text(node[0]))
+        return table_layer(name, table, self.options, self.limits)
 
     def _records(self, name: str, records: list[dict[str, Any]], index: int = 0) -> list[Layer]:
         fields = _fields(dict(enumerate(records, 1)), "record ")
         first = [item for key, item in records[0].items() if key not in self.options.drop]
         if _is_flat(first):
             rows = zip(*fields.values(), strict=True)
-            return [self._table(name, list(fields), rows, "Each record is a sample.", index)]
+            return [self._table(name, [fields, *rows], "Each record is a sample.", index)]
         if not (lists := [item for item in first if isinstance(item, list)]):
             raise InputError(f"Its records hold other records. {_NO_MATRIX}")
         if not all(_is_flat(item[:1]) for item in lists):
@@ -157,20 +149,20 @@ class JsonReader:
                 raise InputError('"index" and "data" differ in length. Save the file again.')
             labels = (" / ".join(map(str, x)) if isinstance(x, list) else x for x in index)
             header, rows = ["", *header], ([x, *row] for x, row in zip(labels, rows, strict=True))
-        return self._table(name, header, rows, 'Each list in "data" is a sample.')
+        return self._table(name, [header, *rows], 'Each list in "data" is a sample.')
 
     def _keyed(self, name: str, node: dict[str, Any]) -> Layer:
         """pandas puts columns outside by default, and rows outside with orient="index"."""
         note = "Each outer key was read as a {}. If it is a {}, use the transpose option."
         if isinstance(next(iter(node.values())), list):
             rows = _fields({key: dict(enumerate(x, 1)) for key, x in node.items()}).values()
-            return self._table(name, list(node), rows, note.format("feature", "sample"))
+            return self._table(name, [node, *rows], note.format("feature", "sample"))
         header, table, roles = list(node), _fields(node), ("feature", "sample")
         if all(map(str.isdecimal, node)) and not all(map(str.isdecimal, table)):
             header, roles = list(table), roles[::-1]
             table = {key: [item[inner] for inner in header] for key, item in node.items()}
         labelled = ([label, *row] for label, row in table.items())
-        return self._table(name, ["", *header], labelled, note.format(*roles))
+        return self._table(name, [["", *header], *labelled], note.format(*roles))
 
     def _named(self, name: str, node: dict[str, Any], depth: int) -> list[Layer]:
         """Matrices by name, perhaps in groups, beside settings and labels."""

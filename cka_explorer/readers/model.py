@@ -63,8 +63,6 @@ class Layer:
     """The names in the drop option that were found in this layer or beside it."""
     options: tuple[str, ...] = ("transpose", "drop")
     """The fields of ReadOptions that bear on this format."""
-    position: int = 0
-    """Its place among the layers of its file, as saved."""
     gaps: tuple[tuple[int, str], ...] = ()
     """For each empty row that was skipped, the number of samples before it, and its place."""
     may_be_turned: bool = False

@@ -15,7 +15,7 @@ from cka_explorer.hosting.limits import MEGABYTE, Limits, TooLargeError
 from cka_explorer.readers import brackets, separators
 from cka_explorer.readers.arrays import names_rows
 from cka_explorer.readers.cells import is_number, is_text
-from cka_explorer.readers.json_files import JsonReader, looks_like_json, parse_json, vector_layers
+from cka_explorer.readers.json_files import JSON_START, JsonReader, parse_json, vector_layers
 from cka_explorer.readers.layout import Layout, Table
 from cka_explorer.readers.model import FILL_IN, SAVE_AS, Layer, ReadOptions, located, quoted
 from cka_explorer.readers.separators import BETWEEN, joined, table_lines
@@ -40,7 +40,7 @@ def read_text(name: str, data: bytes, options: ReadOptions, limits: Limits) -> l
     # Unlike the text, a stream gives every kind of line end as \n without a second copy.
     stream = io.TextIOWrapper(io.BytesIO(data), match.encoding)
     start = separators.without_wrapping(stream.read(20_000))
-    if not (looks_like_json(start) or _is_printout(start)):
+    if not (JSON_START.match(start) or _is_printout(start)):
         return _read_delimited(name, text, stream, options, limits)
     marks = text.count(",") or text.count(" ")
     limits.check_unpacked(OBJECT_BYTES * (marks + 2 * sum(map(text.count, "[{("))))

@@ -19,8 +19,6 @@ from cka_explorer.readers.cells import (
 )
 from cka_explorer.readers.model import DecimalMark, counted, located, quoted
 
-__all__ = ["Reading", "TooLargeError", "is_mixed", "parse_matrix", "parse_number", "read_matrix"]
-
 MAX_CHARACTERS = 10_000
 MAX_DIGITS = 25
 MAX_EXPONENT = 30

@@ -35,7 +35,7 @@ def chosen_options(file_id: str) -> ReadOptions:
 
 
 def show(file_id: str, reading: Reading, options: ReadOptions) -> None:
-    layers = sorted(reading.layers, key=lambda layer: layer.position)
+    layers = list(reading.layers)
     # One container whatever it holds, so that the controls below keep their place and their focus.
     with st.container():
         if reading.problem:

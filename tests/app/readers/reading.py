@@ -8,7 +8,7 @@ import pytest
 
 from cka_core import InputError
 from cka_explorer.hosting.limits import Limits
-from cka_explorer.readers.files import read_file
+from cka_explorer.readers.files import gather_layers, read_file
 from cka_explorer.readers.model import ReadOptions
 
 FILES = Path(__file__).parents[2] / "cases" / "files"
@@ -27,7 +27,8 @@ ANIMALS = ("cat", "dog", "émeu", "fox", "gnu", "hen")
 
 def read_all(data, name="x.csv", limits=None, **options):
     data = data.encode() if isinstance(data, str) else data
-    return read_file(name, data, ReadOptions(**options), limits or Limits())
+    limits = limits or Limits()
+    return gather_layers([read_file(name, data, ReadOptions(**options), limits)], limits)
 
 
 def read(data, name="x.csv", **options):

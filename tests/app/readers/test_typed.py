@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cka_core import InputError
-from cka_explorer.readers.typed import TooLargeError, parse_matrix, parse_number, read_matrix
+from cka_explorer.hosting.limits import TooLargeError
+from cka_explorer.readers.typed import parse_matrix, parse_number, read_matrix
 from tests.app.readers.reading import saved
 
 SQUARE = [[-1, F(1, 2)], [2, 3]]
