@@ -37,10 +37,11 @@ def _file_name(page: str) -> str:
     return "index.html" if page in (HOME.name, "") else f"{page}.html"
 
 
-def _relinked(text: str) -> str:
+def _relinked(text: bytes) -> bytes:
     """JSON whose links to the app's pages lead to the files instead."""
     pages = "|".join(entry.name for entry in PAGES)
-    return re.sub(rf'"\./({pages}|)(?=[?\\"])', lambda found: f'"./{_file_name(found[1])}', text)
+    link = rf'"\./({pages}|)(?=[?\\"])'.encode()
+    return re.sub(link, lambda found: f'"./{_file_name(found[1].decode())}'.encode(), text)
 
 
 def _kept(row: Parameter) -> Sequence[Any]:
@@ -119,7 +120,7 @@ def _controls(view: View, settings: Settings, values: Values) -> dict[str, Conte
         if len(values[row.key]) > 1 and not isinstance(row, Text):
             section = "controls" if row.section == "controls" else "source"
             html[section] += _control(view, row, values[row.key])
-    return {f"_{section}": sys.intern(text) for section, text in html.items()}
+    return {f"_{section}": text for section, text in html.items()}
 
 
 class _Shards:
@@ -127,27 +128,26 @@ class _Shards:
 
     def __init__(self, folder: Path, page: str) -> None:
         self._folder, self._page = folder, page
-        self._numbers: dict[str, int] = {}
-        self._open: list[str] = []
+        self._numbers: dict[bytes, int] = {}
+        self._open: list[bytes] = []
         self._length = 0
         self.ends: list[int] = []
 
     def number(self, part: Content) -> int:
-        text = part if isinstance(part, str) else parcels.as_json(part)
-        if text not in self._numbers:
+        if (text := parcels.as_json(part)) not in self._numbers:
             self._numbers[text] = len(self._numbers)
-            self._open.append(parcels.as_json(part) if isinstance(part, str) else text)
+            self._open.append(text)
             self._length += len(text)
             if self._length > _SHARD_LENGTH:
                 self.close()
         return self._numbers[text]
 
     def close(self) -> None:
-        self.write(str(len(self.ends)), f"[{','.join(self._open)}]")
+        self.write(str(len(self.ends)), b"[%b]" % b",".join(self._open))
         self.ends.append(len(self._numbers))
         self._open, self._length = [], 0
 
-    def write(self, name: str, json_text: str) -> None:
+    def write(self, name: str, json_text: bytes) -> None:
         data = base64.b64encode(parcels.zipped(_relinked(json_text), level=6)).decode()
         script = f'ckaFiles["{name}"] = "{data}";\n'
         (self._folder / f"{self._page}-{name}.js").write_text(script, encoding="ascii")

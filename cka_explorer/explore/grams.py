@@ -34,6 +34,11 @@ def gram(pair: Pair, points: Numbers) -> Numbers:
     return _tidy(centre(kernel), abs(kernel).max())
 
 
+def norm(values: Numbers) -> float:
+    # np.linalg.norm would wake the BLAS threads, which then spin on the server's other cores.
+    return float(np.sqrt(formulas.inner(values, values)))
+
+
 def _tidy(values: Numbers, size: float) -> Numbers:
     return np.where(abs(values) > _ROUNDING * size, values, 0.0)
 
@@ -63,7 +68,7 @@ def _matrix(
     cells, exact = _cells(values)
     written = [_cells(_tidy(side, abs(side).max())) for side in factors]
     # The largest entry of a matrix of norm 1 is about 2/n.
-    tints = values * len(values) / 2 / (np.linalg.norm(values) or 1)
+    tints = values * len(values) / 2 / (norm(values) or 1)
     return {
         "kind": "matrix",
         "gram": which,
@@ -81,7 +86,7 @@ def gram_part(pair: Pair, side: str, points: Numbers) -> Content:
     name = f"Gram of {side}"
     symbol = f"{letter}<sup>U</sup>" if pair.options["debiased"] else f"H{letter}H"
     if not pair.small:
-        reach = float(f"{3 * np.linalg.norm(values) / len(values):.4g}") or 1.0
+        reach = float(f"{3 * norm(values) / len(values):.4g}") or 1.0
         panel = charts.matrix_panel(name, values, zmin=-reach, zmax=reach)
         alt = f"Heatmap of the centred Gram matrix of {side}, with {len(values)} samples each way."
         return charts.figure(panel, alt=alt, height=10.5) | {"gram": which}

@@ -1,7 +1,7 @@
 """The chart beside the picture: the score along a slider, CKA as a cosine, or the disc of maps."""
 
 import math
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -27,13 +27,14 @@ def chosen(settings: Settings) -> str:
     return COSINE if settings.chart == COSINE else CURVE
 
 
-def tabs(settings: Settings) -> str:
-    names = (DISC, CURVE, COSINE) if settings.representation == MATRIX else (CURVE, COSINE)
+@cache
+def tabs(representation: str, chart: str) -> str:
+    names = (DISC, CURVE, COSINE) if representation == MATRIX else (CURVE, COSINE)
     buttons = (
         button(
             name,
             {"chart": name if name != names[0] else ""},
-            f'aria-pressed="{str(name == chosen(settings)).lower()}"',
+            f'aria-pressed="{str(name == chart).lower()}"',
         )
         for name in names
     )
@@ -81,7 +82,7 @@ def cosine(pair: Pair, shape_of_y: Numbers, score: Outcome[float]) -> Content:
     rows, columns = np.triu_indices(n, int(pair.options["debiased"]))
     some = np.random.RandomState(0).permutation(len(rows))[:_MOST_ENTRIES]
     first, second = (
-        (gram / np.linalg.norm(gram))[rows[some], columns[some]]
+        (gram / grams.norm(gram))[rows[some], columns[some]]
         for gram in (grams.gram(pair, pair.x), grams.gram(pair, shape_of_y))
     )
     # No entry of a matrix of norm 1 passes 1, and in a cloud they are near 1/n.

@@ -1,5 +1,6 @@
 """X and Y as Explore's settings give them, and their score: exactly, or for a whole stack."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any
@@ -117,12 +118,24 @@ def pair_of(settings: Settings) -> Pair:
     return _pair(bearing_on_pair(settings))
 
 
+def at_stops(settings: Settings, slider: Slider) -> Iterator[Pair]:
+    """The pair in floats at each stop of one slider, with the other controls held."""
+    held = pair_of(settings | {slider.key: slider.default})
+    held = replace(held, exact_x=held.x, profile=held.profile.astype(float))
+    field = slider.key if slider.key in ("noise", "translation") else "amount"
+    for value in slider.values():
+        if slider.key == "bandwidth":
+            yield replace(held, options=held.options | {"bandwidth": value})
+        else:
+            change: dict[str, Any] = {field: value}
+            yield replace(held, recipe=replace(held.recipe, **change))
+
+
 @dataclass(frozen=True, eq=False)
 class Sweep:
-    """The pair and its score at each stop of one slider, with the other controls held."""
+    """For each pair of `at_stops`, its `shape_of_y` and its score."""
 
-    pairs: list[Pair]
-    shapes: Numbers  # each pair's `shape_of_y`
+    shapes: Numbers
     scores: list[Outcome[float]]
 
 
@@ -132,26 +145,17 @@ def sweep(settings: Settings, slider: Slider) -> Sweep:
 
 @lru_cache(maxsize=128)
 def _sweep(settings: Settings, slider: Slider) -> Sweep:
-    held = _pair(settings)
-    held = replace(held, profile=held.profile.astype(float))
-    if slider.key == "bandwidth":
-        pairs = [replace(held, options=held.options | {"bandwidth": v}) for v in slider.values()]
-    else:
-        field = slider.key if slider.key in ("noise", "translation") else "amount"
-        changes: list[dict[str, Any]] = [{field: value} for value in slider.values()]
-        pairs = [replace(held, recipe=replace(held.recipe, **each)) for each in changes]
-    for pair in pairs:
-        vars(pair)["x"] = held.x  # or each would convert the fractions again
+    held, count = _pair(settings), len(slider.values())
+
+    def alone(y: Numbers, **changes: float) -> Outcome[float]:
+        return attempt(cka, held.x, y, **held.options | changes)
+
     if slider.key in ("translation", "bandwidth"):
-        shapes = np.broadcast_to(held.shape_of_y(), (len(pairs), *held.x.shape))
-    else:
-        shapes = np.stack([pair.shape_of_y() for pair in pairs])
-    if slider.key == "translation":
-        return Sweep(pairs, shapes, [attempt(cka, held.x, shapes[0], **held.options)] * len(pairs))
-    # Only a call of its own gives the reason for "undefined", or takes a bandwidth of its own.
-    stacked = [np.nan] * len(pairs) if slider.key == "bandwidth" else held.scores(held.x, shapes)
-    scores = [
-        attempt(cka, held.x, y, **pair.options) if np.isnan(score) else Outcome(float(score))
-        for pair, y, score in zip(pairs, shapes, stacked, strict=True)
-    ]
-    return Sweep(pairs, shapes, scores)
+        shapes = np.broadcast_to(y := held.shape_of_y(), (count, *y.shape))
+        if slider.key == "translation":
+            return Sweep(shapes, [alone(y)] * count)
+        return Sweep(shapes, [alone(y, bandwidth=value) for value in slider.values()])
+    shapes = np.stack([pair.shape_of_y() for pair in at_stops(settings, slider)])
+    # Only a call of its own gives the reason for "undefined".
+    stacked = zip(shapes, held.scores(held.x, shapes).tolist(), strict=True)
+    return Sweep(shapes, [alone(y) if np.isnan(score) else Outcome(score) for y, score in stacked])

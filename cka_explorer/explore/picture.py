@@ -29,6 +29,7 @@ class Plane:
     x: Numbers
     y: Numbers
     offsets: dict[str, Numbers]
+    centroids: Numbers
     tips: Numbers | None  # the origin of Matrix's arrows, then their two tips
     middle: Numbers
     extent: float
@@ -88,15 +89,16 @@ def lining_up_words(pair: Pair, step: str) -> str:
 
 def plane(pair: Pair, settings: Settings) -> Plane:
     x, y = lined_up(pair, settings.line_up) if settings.line_up else (pair.x, pair.y)
-    offsets = {"x": x.mean(axis=0) * settings.centred, "y": y.mean(axis=0) * settings.centred}
-    x, y, tips = x - offsets["x"], y - offsets["y"], None
+    means = np.stack([x, y]).mean(axis=1)
+    offsets = means * settings.centred
+    x, y, centroids, tips = x - offsets[0], y - offsets[1], means - offsets, None
     recipe = pair.recipe
     if recipe.given is not None and recipe.representation == MATRIX and not settings.line_up:
         columns = np.vstack([[0, 0], recipe.given.T.astype(float)])
         tips = columns + (0 if settings.centred else recipe.translation)
     # Data that lies away from the origin, as the irises do, takes the middle of the picture.
     turns = recipe.representation in ("Rotate", MATRIX)
-    middle = np.round(x.mean(axis=0)) * (not pair.small and not turns)
+    middle = centroids[0].round() * (not pair.small and not turns)
     # Measured round the middle, so that turning Y never changes the axes.
     points = np.vstack([x, y] if tips is None else [x, y, tips]) - middle
     needed = max(
@@ -104,7 +106,7 @@ def plane(pair: Pair, settings: Settings) -> Plane:
     )
     decade = 10 ** math.floor(math.log10(needed))
     extent = next((decade * size for size in _EXTENTS if decade * size >= needed), 10 * decade)
-    return Plane(x, y, offsets, tips, middle, extent)
+    return Plane(x, y, dict(zip("xy", offsets, strict=True)), centroids, tips, middle, extent)
 
 
 def _ticks(middle: float, shown: Plane) -> list[float]:
@@ -130,22 +132,21 @@ def _captions(settings: Settings, grips: list[dict[str, Any]]) -> list[str]:
 
 
 def picture(settings: Settings, shown: Plane, grips: list[dict[str, Any]]) -> dict[str, Any]:
-    n, cloud = len(shown.x), CLOUDS.get(settings.data)
+    cloud = CLOUDS.get(settings.data)
     is_turned = settings.line_up == LINE_UP[-1]
     tips = None if shown.tips is None else listed(shown.tips)
     return {
         "kind": "picture",
         "x": listed(shown.x, 3),
         "y": listed(shown.y, 3),
-        "centroids": {"x": listed(shown.x.mean(axis=0)), "y": listed(shown.y.mean(axis=0))},
+        "centroids": dict(zip("xy", listed(shown.centroids), strict=True)),
         "axes": {
             "middle": listed(shown.middle),
             "reach": shown.reach,
             "ticks": [_ticks(middle, shown) for middle in shown.middle.tolist()],
         },
         "small": cloud is None,
-        "classes": (cloud and cloud.classes and [k * len(cloud.classes) // n for k in range(n)])
-        or None,
+        "classes": len(cloud.classes) if cloud else 0,  # in equal runs
         "images": digit_layers()["images"] if settings.data == DIGITS else None,
         # Lines from each sample's place in X. In a cloud they would hide the shape.
         "links": "remains" if is_turned else "faint" if cloud is None or settings.line_up else None,

@@ -9,7 +9,7 @@ from cka_core.outcome import Outcome
 from cka_core.transforms import Numbers
 from cka_explorer.data.clouds import CLOUDS
 from cka_explorer.explore import buttons, challenges, commentary, grams, grips, insight, picture
-from cka_explorer.explore.pair import Pair, pair_of, sweep
+from cka_explorer.explore.pair import Pair, at_stops, pair_of, sweep
 from cka_explorer.explore.recipe import RETRAIN
 from cka_explorer.explore.table import COSINE, CURVE, PARAMETERS, PARTS
 from cka_explorer.figures.prose import aside
@@ -61,7 +61,8 @@ def _quick_parts(
         parts["task"] = challenges.task(settings.challenge, pair, score)
     if notice := buttons.notice(settings):
         parts["notice"] = notice
-    tabs, chart = insight.tabs(settings), insight.chosen(settings)
+    chart = insight.chosen(settings)
+    tabs = insight.tabs(settings.representation, chart)
     if chart == CURVE:
         parts["sweep"] = [tabs, insight.curves(settings, score, moving)]
     elif chart == COSINE:
@@ -126,9 +127,9 @@ def scene(settings: Settings) -> Scene:
 
 def frames(settings: Settings, slider: Slider) -> Iterator[Scene]:
     """Only the parts that follow the hand, from one stacked computation of the scores."""
-    swept = sweep(settings, slider)
+    pairs, swept = at_stops(settings, slider), sweep(settings, slider)
     matrices: dict[str, Any] = {}
-    stops = zip(slider.values(), swept.pairs, swept.shapes, swept.scores, strict=True)
+    stops = zip(slider.values(), pairs, swept.shapes, swept.scores, strict=True)
     for value, pair, shape, score in stops:
         if not matrices or slider.key != "translation":
             gram_x = None if slider.key == "bandwidth" else matrices.get("gram_x")

@@ -47,7 +47,7 @@ _HOVER = "%{x:.4~g}, %{y:.4~g}<extra>%{fullData.name}</extra>"
 
 def listed(values: ArrayLike | Sequence[float | None], decimals: int = 4) -> list[Any]:
     """Rounded for drawing, with None, a gap, where a value is missing."""
-    array = np.round(np.asarray(values, dtype=float), decimals) + 0.0
+    array = np.asarray(values, dtype=float).round(decimals) + 0.0
     gaps = np.isnan(array)
     found: list[Any] = (np.where(gaps, np.array(None), array) if gaps.any() else array).tolist()
     return found

@@ -1,7 +1,7 @@
 """Scenes as the browser gets them. A class asks for the same few, so visitors share the work."""
 
 import gzip
-import json
+import time
 import zlib
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -9,13 +9,17 @@ from functools import lru_cache
 from threading import Lock
 from typing import Any, TypeVar
 
+import orjson
+
 from cka_explorer.ui.parameters import Settings, Slider
 from cka_explorer.ui.views import Content, Scene, View
 
 # Streamlit does not send an element again while it stays the same, so a large part travels alone.
-_LARGEST_INLINE = 16_000
+_LARGEST_INLINE = 32_000
 # Somebody is waiting for a scene, so it never queues behind what is made ahead of a move.
 _SCENES, _AHEAD = Lock(), Lock()
+# Time for a scene to be sent and painted, before new frames compete with it on either side.
+_PAINTING_SECONDS = 0.05
 Result = TypeVar("Result")
 
 
@@ -36,13 +40,13 @@ def _shared(most: int, turn: Lock) -> Callable[[Callable[..., Result]], Callable
     return decorate
 
 
-def as_json(value: object) -> str:
-    # A NaN would blank the stage without a word, so fail here instead.
-    return json.dumps(value, allow_nan=False, ensure_ascii=False, separators=(",", ":"))
+def as_json(value: object) -> bytes:
+    """NaN becomes null, which Plotly draws as a gap."""
+    return orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS)
 
 
-def zipped(text: str, level: int = 3) -> bytes:
-    return gzip.compress(text.encode(errors="replace"), compresslevel=level, mtime=0)
+def zipped(text: bytes, level: int = 1) -> bytes:
+    return gzip.compress(text, compresslevel=level, mtime=0)
 
 
 def contents(scene: Scene, hidden: frozenset[str], *, slow: bool = True) -> dict[str, Content]:
@@ -54,39 +58,42 @@ def contents(scene: Scene, hidden: frozenset[str], *, slow: bool = True) -> dict
     }
 
 
-def pack(scenes: Iterable[tuple[str, dict[str, Content]]], **notes: object) -> bytes:
-    """Scenes by name, as gzipped JSON in which each distinct part stands once."""
-    pool: dict[str, int] = {}
-    # Scenes share many parts as objects. Holding each keeps its id from being used again.
-    seen: dict[int, tuple[Content, int]] = {}
-
-    def place(part: Content) -> int:
-        if id(part) not in seen:
-            seen[id(part)] = part, pool.setdefault(as_json(part), len(pool))
-        return seen[id(part)][1]
-
-    index = {key: {name: place(part) for name, part in parts.items()} for key, parts in scenes}
-    return zipped(f'{as_json(notes | {"scenes": index})[:-1]},"pool":[{",".join(pool)}]}}')
-
-
 @dataclass(frozen=True)
 class Shipment:
-    inline: str  # JSON: each part, or the name of its parcel
+    inline: orjson.Fragment  # each part, or the mark of its parcel
     parcels: dict[str, bytes]
+
+
+NOTHING = Shipment(orjson.Fragment(b"{}"), {})
 
 
 @_shared(256, _SCENES)
 def shipment(view: View, settings: Settings) -> Shipment:
     """The whole scene, for settings from `View.for_scene`."""
-    inline, parcels = [], {}
+    inline: dict[str, object] = {}
+    parcels = {}
     for name, part in contents(view.scene(settings), settings.hidden).items():
-        text = as_json(part)
+        inline[name] = orjson.Fragment(text := as_json(part))
         if len(text) > _LARGEST_INLINE:
-            mark = f"{zlib.crc32(text.encode(errors='replace'))}-{len(text)}"
-            parcels[name] = zipped(f'{{"parcel":"{name}","mark":"{mark}","content":{text}}}')
-            text = as_json({"kind": "parcel", "mark": mark})
-        inline.append(f'"{name}":{text}')
-    return Shipment(f"{{{','.join(inline)}}}", parcels)
+            inline[name], parcels[name] = _parcel(name, text)
+    return Shipment(orjson.Fragment(as_json(inline)), parcels)
+
+
+# X's heatmap is the same in most scenes.
+@lru_cache(maxsize=8)
+def _parcel(name: str, text: bytes) -> tuple[Content, bytes]:
+    mark = f"{zlib.crc32(text)}-{len(text)}"
+    parcel = {"parcel": name, "mark": mark, "content": orjson.Fragment(text)}
+    return {"kind": "parcel", "mark": mark}, zipped(as_json(parcel))
+
+
+@lru_cache(maxsize=256)
+def ahead(view: View, settings: Settings) -> dict[str, bytes]:
+    """By name, what lets the next move of a slider or a point be shown with no wait."""
+    time.sleep(_PAINTING_SECONDS)
+    sliders = view.live_sliders(settings, settings.hidden)
+    made = {f"frames-{slider.key}": frames(view, settings, slider) for slider in sliders}
+    return made | _landscape(view, settings)
 
 
 def _held(view: View, settings: Settings) -> dict[str, Any]:
@@ -105,19 +112,28 @@ def frames(view: View, settings: Settings, slider: Slider) -> bytes:
 def _frames(view: View, settings: Settings, slider: Slider) -> bytes:
     assert view.frames
     scenes = view.frames(view.table.changed(settings, {slider.key: slider.default}), slider)
-    quick = (contents(scene, settings.hidden, slow=False) for scene in scenes)
-    stops = map(slider.write, slider.values())
-    notes = {"parcel": f"frames-{slider.key}", "slider": slider.key} | _held(view, settings)
-    return pack(zip(stops, quick, strict=True), **notes)
+    pool: dict[bytes, int] = {}  # each distinct part stands once
+    places = {}
+    for value, scene in zip(slider.values(), scenes, strict=True):
+        quick = contents(scene, settings.hidden, slow=False).items()
+        places[slider.write(value)] = {
+            name: pool.setdefault(as_json(part), len(pool)) for name, part in quick
+        }
+        with _SCENES:  # waits for any scene that is being made
+            time.sleep(0)  # and lets other visitors' runs have the interpreter
+    parcel = {"parcel": f"frames-{slider.key}", "slider": slider.key, "scenes": places}
+    parts = [orjson.Fragment(text) for text in pool]
+    return zipped(as_json(parcel | _held(view, settings) | {"pool": parts}))
 
 
 @_shared(128, _AHEAD)
-def landscape(view: View, settings: Settings) -> bytes | None:
+def _landscape(view: View, settings: Settings) -> dict[str, bytes]:
     if not view.landscape or (handles := view.landscape(settings)) is None:
-        return None
-    return zipped(as_json({"parcel": "landscape", "handles": handles} | _held(view, settings)))
+        return {}
+    parcel = {"parcel": "landscape", "handles": handles} | _held(view, settings)
+    return {"landscape": zipped(as_json(parcel))}
 
 
-def one_by_one(scene: Callable[[Settings], Scene]) -> Callable[[Settings, Slider], list[Scene]]:
+def one_by_one(scene: Callable[[Settings], Scene]) -> Callable[[Settings, Slider], Iterable[Scene]]:
     """Frames for a view whose scenes are cheap or cached."""
-    return lambda settings, slider: [scene(settings | {slider.key: v}) for v in slider.values()]
+    return lambda settings, slider: (scene(settings | {slider.key: v}) for v in slider.values())

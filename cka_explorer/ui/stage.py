@@ -1,6 +1,5 @@
 """The live edition of the stage: Streamlit's controls among regions that the browser paints."""
 
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -12,13 +11,11 @@ from streamlit.components.v1 import declare_component
 from cka_explorer.formatting import plain_markdown
 from cka_explorer.ui import controls, parcels, web
 from cka_explorer.ui import visit as visits
-from cka_explorer.ui.parameters import Slider
 from cka_explorer.ui.sitemap import PAGES
 from cka_explorer.ui.tours import bar
 from cka_explorer.ui.views import Content
 from cka_explorer.ui.visit import Visit
 
-_SENDING_SECONDS = 0.005
 # Components mount in no set order, so each message waits in a list until live.js takes that over.
 _POST = """
 export default function (message) {
@@ -38,6 +35,10 @@ def component(name: str, **sources: Any) -> Callable[..., Any]:
 
 def _post(key: str, data: object, **more: Any) -> None:
     component("cka_post", js=_POST, isolate_styles=False)(key=key, data=data, **more)
+    if not more:
+        # Streamlit makes a class for each component's state on every run. With a hundred visitors,
+        # collecting those stops the server for 0.2 s at a time.
+        del st.session_state[key]
 
 
 def add_styles(css: str) -> None:
@@ -58,7 +59,7 @@ def region(name: str) -> None:
 
 def show(key: str, content: Content) -> None:
     """Draw a figure or HTML on a page that is not staged. Its `data-set` clicks work as usual."""
-    _post(key, {"content": parcels.as_json(content)})
+    _post(key, {"content": parcels.as_json(content).decode()})
 
 
 def own_address() -> str:
@@ -72,17 +73,14 @@ def own_address() -> str:
     return str(st.session_state["address"].get("address") or guess)
 
 
-def _live_sliders(visit: Visit) -> list[Slider]:
-    shown = visit.view.controls(visit.settings, visit.hidden) if visit.view.frames else []
-    return [parameter for parameter in shown if isinstance(parameter, Slider)]
-
-
 def _show_controls(visit: Visit, section: str) -> None:
-    problems = visit.view.problems(visit.view.for_scene(visit.settings))
-    for parameter in visit.view.controls(visit.settings, visit.hidden):
+    view, hidden = visit.view, visit.hidden
+    problems = view.problems(view.for_scene(visit.settings))
+    sliders = view.live_sliders(visit.settings, hidden)
+    for parameter in view.controls(visit.settings, hidden):
         if parameter.section != section:
             continue
-        if parameter in _live_sliders(visit):
+        if parameter in sliders:
             visit.slider_place = visit.slider_place or st.container(key="sliders")
         else:
             controls.show(parameter)
@@ -119,7 +117,9 @@ def follow_the_hand() -> None:
     visit = visits.current()
     if not visit.is_in_full_run and not visits.take_slider_changes(visit):
         st.rerun()
-    for slider in _live_sliders(visit):
+    # The browser renders the page again for each batch of elements, so compute before sending any.
+    _shipment(visit)
+    for slider in visit.view.live_sliders(visit.settings, visit.hidden):
         assert visit.slider_place
         with visit.slider_place:
             controls.show(slider)
@@ -127,14 +127,19 @@ def follow_the_hand() -> None:
     _send_scene(visit)
     visits.send_receipt(visit)
     visit.is_in_full_run = False
-    # Or the thread that sends would wait for the interpreter while the frames are computed.
-    time.sleep(_SENDING_SECONDS)
-    _send_frames(visit)
+    if visit.view.frames:
+        for name, parcel in parcels.ahead(visit.view, visit.scene_settings).items():
+            _post(name, parcel)
+
+
+def _shipment(visit: Visit) -> parcels.Shipment:
+    view = visit.view
+    return parcels.shipment(view, visit.scene_settings) if view.is_staged else parcels.NOTHING
 
 
 def _send_scene(visit: Visit) -> None:
     """The scene and its address in one message, so that they cannot disagree."""
-    view, hidden = visit.view, visit.hidden
+    view, hidden, shipped = visit.view, visit.hidden, _shipment(visit)
     changed = view.for_scene(visit.settings) != view.for_scene(visit.start)
     message: dict[str, object] = {
         "tour": bar(visit.place, view, visit.settings, changed=changed),
@@ -147,24 +152,12 @@ def _send_scene(visit: Visit) -> None:
         "hidden": sorted(hidden),
         "pages": [entry.name for entry in PAGES],
         "layout": view.layout,
+        "parts": shipped.inline,
         "controls": [p.key for p in view.controls(visit.settings, hidden)],
         "plotly": f"component/{__name__}.plotly/plotly.min.js",
         "file": visit.file and visit.file[0] | {"id": f"{id(visit)}-{visit.file[1]}"},
     }
-    shipped = parcels.Shipment("{}", {})
-    if view.is_staged:
-        shipped = parcels.shipment(view, view.for_scene(visit.settings, hidden))
-    message["parts"] = shipped.inline
-    _post(visits.BRIDGE, {"scene": parcels.as_json(message)}, on_request_change=lambda: None)
+    text = parcels.as_json(message).decode()
+    _post(visits.BRIDGE, {"scene": text}, on_request_change=lambda: None)
     for name, parcel in shipped.parcels.items():
         _post(f"parcel-{name}", parcel)
-
-
-def _send_frames(visit: Visit) -> None:
-    """What lets the next move of a slider or a point be shown with no wait for the server."""
-    view, hidden = visit.view, visit.hidden
-    settings = view.for_scene(visit.settings, hidden)
-    for slider in _live_sliders(visit):
-        _post(f"frames-{slider.key}", parcels.frames(view, settings, slider))
-    if landscape := parcels.landscape(view, settings):
-        _post("landscape", landscape)

@@ -124,6 +124,11 @@ class View:
             if p.section and p.when(settings) and not {p.key, p.section} & hidden
         ]
 
+    def live_sliders(self, settings: Settings, hidden: frozenset[str]) -> list[Slider]:
+        """Those that have frames."""
+        shown = self.controls(settings, hidden) if self.frames else []
+        return [parameter for parameter in shown if isinstance(parameter, Slider)]
+
 
 def headline(label: str, score: Outcome[float]) -> str:
     """The page's score, alone in the element that the public contract names."""

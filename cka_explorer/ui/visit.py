@@ -58,6 +58,10 @@ class Visit:
         return self.view.hidden(self.settings, predicting=predicting)
 
     @property
+    def scene_settings(self) -> Settings:
+        return self.view.for_scene(self.settings, self.hidden)
+
+    @property
     def query(self) -> str:
         return self.view.table.write(self.settings, self.start)
 

@@ -3,11 +3,11 @@
 import math
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
 from cka_core import formulas
-from cka_core.alignment import kernel_alignment
 from cka_core.formulas import centre_kernel
 from cka_core.kernels import rbf_sigma
 from cka_core.outcome import Outcome
@@ -23,10 +23,7 @@ from cka_explorer.figures.charts import (
     sweep_panel,
 )
 from cka_explorer.figures.prose import prose
-from cka_explorer.formatting import (
-    SCORE_DECIMALS,
-    fixed,
-)
+from cka_explorer.formatting import SCORE_DECIMALS, fixed
 from cka_explorer.lessons.frame import Lazy, Lesson, Shown
 from cka_explorer.lessons.kernels.hsic_forms import HSIC_FORMS
 from cka_explorer.lessons.kernels.shared import BANDWIDTH, BANDWIDTHS, NOISE, SHAPE, SHAPES
@@ -52,6 +49,7 @@ _FORMULAS = {
 }
 
 
+@lru_cache(maxsize=256)
 def shape_on_grid(shape: str, noise: float) -> tuple[Matrix, Matrix]:
     """Evenly spaced samples of a shape with Gaussian noise on y, in order of x."""
     random = np.random.RandomState(3)
@@ -70,26 +68,28 @@ class ShapeScores:
     linear_chance: float
     rbf: dict[float, float]
     rbf_chance: dict[float, float]
+    median_distances: tuple[float, float]
 
 
-def _score_and_chance(k: Matrix, l: Matrix) -> tuple[float, float]:  # noqa: E741
-    """CKA, and its mean over all shuffles: tr K̃·tr L̃/((n − 1)‖K̃‖‖L̃‖)."""
+def _scores_and_chances(k: Matrix, l: Matrix) -> tuple[Any, Any]:  # noqa: E741
+    """CKA, and its mean over all shuffles: tr K̃·tr L̃/((n − 1)‖K̃‖‖L̃‖). They may be stacks."""
     k, l = centre_kernel(k), centre_kernel(l)  # noqa: E741
-    chance = np.trace(k) * np.trace(l) / (len(k) - 1) / np.linalg.norm(k) / np.linalg.norm(l)
-    return kernel_alignment(k, l), float(chance)
+    shares = (np.linalg.trace(side) / np.sqrt(formulas.inner(side, side)) for side in (k, l))
+    chance = math.prod(shares, start=np.float64(1 / (GRID_SAMPLES - 1)))
+    return formulas.alignment(k, l).tolist(), chance.tolist()
 
 
 @lru_cache(maxsize=256)
 def shape_scores(shape: str, noise: float) -> ShapeScores:
     x, y = (side[:, None] for side in shape_on_grid(shape, noise))
     kernels = (formulas.rbf_gram(side, np.reshape(BANDWIDTHS, (-1, 1, 1))) for side in (x, y))
-    rbf, chance = zip(*map(_score_and_chance, *kernels), strict=True)
-    by_width = (dict(zip(BANDWIDTHS, each, strict=True)) for each in (rbf, chance))
-    return ShapeScores(*_score_and_chance(x @ x.T, y @ y.T), *by_width)
+    rbf, chance = (dict(zip(BANDWIDTHS, e, strict=True)) for e in _scores_and_chances(*kernels))
+    medians = rbf_sigma(x).value, rbf_sigma(y).value
+    return ShapeScores(*_scores_and_chances(x @ x.T, y @ y.T), rbf, chance, medians)
 
 
-def _finding(x: Matrix, y: Matrix, scores: ShapeScores, bandwidth: float) -> str:
-    x_sigma, y_sigma = (fixed(rbf_sigma(side, bandwidth).value) for side in (x, y))
+def _finding(scores: ShapeScores, bandwidth: float) -> str:
+    x_sigma, y_sigma = (fixed(bandwidth * median) for median in scores.median_distances)
     return (
         f"Linear CKA ≈ **{fixed(scores.linear)}**, where shuffled rows average about "
         f"{fixed(scores.linear_chance)}. RBF CKA ≈ **{fixed(scores.rbf[bandwidth])}**, where they "
@@ -166,7 +166,7 @@ def _show(settings: Settings) -> Shown:
         | {"slider": BANDWIDTH.key},
         "details": lambda: prose(_forms(*kernels())),
     }
-    finding = _finding(x, y, scores, bandwidth)
+    finding = _finding(scores, bandwidth)
     return Shown(
         "RBF CKA",
         Outcome(scores.rbf[bandwidth]),

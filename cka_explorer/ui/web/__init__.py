@@ -19,7 +19,8 @@ def beside(module_file: str, name: str) -> str:
 def script(edition: str) -> str:
     """The stage with `live.js` or `static.js`, in one scope: a `file:` page cannot import."""
     sources = "\n".join(beside(__file__, f"{name}.js") for name in (*_STAGE, edition))
-    return f'(() => {{\n"use strict";\nconst TEMPLATE = {as_json(TEMPLATE)};\n{sources}}})();\n'
+    template = as_json(TEMPLATE).decode()
+    return f'(() => {{\n"use strict";\nconst TEMPLATE = {template};\n{sources}}})();\n'
 
 
 @cache

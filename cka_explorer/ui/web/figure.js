@@ -1,10 +1,10 @@
-// Plotly figures that stay mounted. Each is drawn just after the score has been painted.
+// Plotly figures that stay mounted. They never hold up the painting of a new score.
 
 const CONFIG = { displaylogo: false, modeBarButtons: [["toImage"]], toImageButtonOptions: { filename: "cka", scale: 2 } };
 const MOVE_ONLY = { mode: "immediate", transition: { duration: 0 }, frame: { duration: 0, redraw: false } };
 const charts = new Set();
 const resizing = new ResizeObserver(() => drawChartsSoon());
-let plotlyLoading, drawingIsDue;
+let plotlyLoading, drawingIsDue, paintedScore;
 
 function paintFigure(root, figure) {
   if (!root.firstChild) {
@@ -62,8 +62,12 @@ function paintCurve(root, { figures, first }) {
 function drawChartsSoon() {
   if (drawingIsDue || !stage.scene || !charts.size) return;
   drawingIsDue = true;
-  // A timer set in an animation frame fires once that frame is painted.
-  requestAnimationFrame(() => setTimeout(drawCharts, 4));
+  setTimeout(() => {
+    const score = document.querySelector(".score")?.textContent;
+    // A timer set in an animation frame fires once that frame is painted.
+    score === paintedScore ? drawCharts() : requestAnimationFrame(() => setTimeout(drawCharts, 4));
+    paintedScore = score;
+  });
 }
 
 async function drawCharts() {

@@ -85,7 +85,7 @@ function takeScene(scene) {
   const isOlder = keptChanges?.page === scene.page && keptChanges.changed.some(([key, text]) => !isSame(text, scene.settings[key]));
   if (!isOlder) keptChanges = null;
   if (!isOlder && wanted !== location.pathname + location.search) history.replaceState(history.state, "", wanted);
-  settle({ ...scene, parts: JSON.parse(scene.parts) });
+  settle(scene);
   if (scene.tour?.elsewhere) go(scene.tour.elsewhere, { replace: true });
   if (scene.file && scene.file.id !== savedFile) {
     savedFile = scene.file.id;

@@ -45,7 +45,7 @@ function samples(picture, side, place, lit) {
     const isLit = lit.includes(index);
     const number = picture.small || isLit ? `<text dy="3.4">${index + 1}</text>` : "";
     const size = isLit ? " lit" : picture.small ? "" : " dot";
-    const colour = picture.classes ? `class-${picture.classes[index]}` : side;
+    const colour = picture.classes ? `class-${Math.floor((index * picture.classes) / picture.x.length)}` : side;
     return at(place(point), `sample ${colour}${size}`, `<g>${SHAPES[side]}${number}</g>`);
   });
   return `<g>${marks.join("")}</g>`;

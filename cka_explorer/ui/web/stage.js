@@ -11,13 +11,16 @@ let playing = null;
 
 function paint(root, content) {
   if (root.content === content) return;
+  // The server's answer is most often the frame that is already on show. A drag draws more than that.
+  const text = drag ? null : JSON.stringify(content);
+  if (text && text === root.painted) return void (root.content = content);
   const kind = typeof content === "string" ? "html" : Array.isArray(content) ? "list" : content.kind;
   if (!root.classList.contains(`kind-${kind}`)) {
     root.replaceChildren();
     root.picture = null;
     root.className = `${root.className.replace(/ ?kind-\w+/, "")} kind-${kind}`;
   }
-  root.content = content;
+  Object.assign(root, { content, painted: text });
   PAINTERS[kind](root, content);
 }
 
@@ -95,7 +98,8 @@ function refresh() {
     // A part that has never been drawn starts from the scene, dimmed if the controls have moved on.
     const standIn = isResult && root.content ? undefined : unparcel(name, scene.parts[name]);
     if ((content ?? standIn) !== undefined) paint(root, content ?? standIn);
-    root.ariaBusy = isResult && content === undefined;
+    const isBusy = String(isResult && content === undefined);
+    if (root.ariaBusy !== isBusy) root.ariaBusy = isBusy;
   }
   spellOut();
 }
