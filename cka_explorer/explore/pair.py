@@ -148,7 +148,8 @@ def _sweep(settings: Settings, slider: Slider) -> Sweep:
     held, count = _pair(settings), len(slider.values())
 
     def alone(y: Numbers, **changes: float) -> Outcome[float]:
-        return attempt(cka, held.x, y, **held.options | changes)
+        options: dict[str, Any] = held.options | changes
+        return attempt(cka, held.x, y, **options)
 
     if slider.key in ("translation", "bandwidth"):
         shapes = np.broadcast_to(y := held.shape_of_y(), (count, *y.shape))
