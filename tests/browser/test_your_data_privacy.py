@@ -61,6 +61,7 @@ def held(server):
 
 
 def uploaded_bytes(server):
+    """Streamlit keeps this figure for a few seconds, so wait for it to change."""
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     lines = direct.open(f"{server.url}/_stcore/metrics").read().decode().splitlines()
     return sum(int(line.split()[-1]) for line in lines if "UploadedFileManager" in line)
@@ -136,7 +137,7 @@ def test_the_server_holds_the_limits_that_the_host_set(visit):
         expect(score(other)).to_have_text("1.00000000")
         upload(other, "y", {"second.npy": ramp})
         expect(other.get_by_text("at most 3 MB for all visitors")).to_be_visible()
-        assert uploaded_bytes(server) == len(small) + 2 * len(fits) + len(ramp)
+        eventually(lambda: uploaded_bytes(server) == len(small) + 2 * len(fits) + len(ramp))
         other.get_by_role("button", name="Remove second.npy").click()
         expect(score(other)).to_have_text("1.00000000")
         page.close()
