@@ -33,8 +33,12 @@ WATCH = """() => {
   const painted = (then) => requestAnimationFrame(() => setTimeout(then));
   let shown = text(), counted = shown;
   for (const type of ["keydown", "pointerup"]) {
-    addEventListener(type, (e) => Object.assign(watch, {start: e.timeStamp, score: 0, end: 0}),
-    true); }
+    addEventListener(type, ({timeStamp}) => {
+      Object.assign(watch, {start: timeStamp, score: 0, end: 0});
+      // Where the frame was the whole scene, nothing changes on release.
+      painted(() => (watch.end = performance.now()));
+    }, true);
+  }
   new MutationObserver(() => {
     if (text() !== shown) painted(() => (watch.score ||= performance.now()));
     shown = text();

@@ -1,6 +1,7 @@
 """The live edition of the stage: Streamlit's controls among regions that the browser paints."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,13 @@ export default function (message) {
 }
 """
 
+# To add triggers to a component's state, Streamlit makes a new class on every run. With a hundred
+# visitors, collecting those stops the server for 0.2 s at a time. So ours use no triggers.
+with suppress(ImportError):
+    from streamlit.components.v2.bidi_component import main as components
+
+    vars(components)["make_bidi_component_presenter"] = lambda *_, **__: None
+
 
 def component(name: str, **sources: Any) -> Callable[..., Any]:
     """A browser component, from the arguments of `st.components.v2.component`."""
@@ -35,10 +43,6 @@ def component(name: str, **sources: Any) -> Callable[..., Any]:
 
 def _post(key: str, data: object, **more: Any) -> None:
     component("cka_post", js=_POST, isolate_styles=False)(key=key, data=data, **more)
-    if not more:
-        # Streamlit makes a class for each component's state on every run. With a hundred visitors,
-        # collecting those stops the server for 0.2 s at a time.
-        del st.session_state[key]
 
 
 def add_styles(css: str) -> None:

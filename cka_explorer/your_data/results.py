@@ -31,8 +31,8 @@ _FITS_A_MENU = 10
 _PICKS = "heatmap-picks"
 # The stage's own requests are link text, and an uploaded layer must stay out of the link.
 _REPORT_PICKS = """
-export default function ({ setTriggerValue }) {
-  const report = ({ detail }) => setTriggerValue("cell", detail);
+export default function ({ setStateValue }) {
+  const report = ({ detail }) => setStateValue("cell", [...detail, Date.now()]);
   addEventListener("cellpick", report);
   return () => removeEventListener("cellpick", report);
 }
@@ -100,7 +100,7 @@ def _show_heatmap(comparison: Comparison, report: Report) -> None:
 
     def follow_pick() -> None:
         match st.session_state[_PICKS].get("cell"):
-            case [int(i), int(j)] if 0 <= i < rows and 0 <= j < columns:
+            case [int(i), int(j), _] if 0 <= i < rows and 0 <= j < columns:
                 names = matrix.row_names[i], matrix.column_names[j]
                 for layer, name in zip(view.LAYERS, names, strict=True):
                     if comparison.private:
