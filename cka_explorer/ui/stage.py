@@ -17,6 +17,8 @@ from cka_explorer.ui.tours import bar
 from cka_explorer.ui.views import Content
 from cka_explorer.ui.visit import Visit
 
+# With its version, because a browser keeps the script.
+_PLOTLY = f"plotly-{plotly.__version__}"
 # Components mount in no set order, so each message waits in a list until live.js takes that over.
 _POST = """
 export default function (message) {
@@ -50,8 +52,8 @@ def add_styles(css: str) -> None:
 
 
 def load_script() -> None:
-    # This serves the installed script, gzipped, under component/<this module>.plotly/.
-    declare_component("plotly", path=Path(plotly.__file__).with_name("package_data"))
+    # This serves the installed script, gzipped, under component/<this module>.<name>/.
+    declare_component(_PLOTLY, path=Path(plotly.__file__).with_name("package_data"))
     component("cka_script", js=web.script("live") + "export default () => {};\n")(key="script")
 
 
@@ -158,7 +160,7 @@ def _send_scene(visit: Visit) -> None:
         "layout": view.layout,
         "parts": shipped.inline,
         "controls": [p.key for p in view.controls(visit.settings, hidden)],
-        "plotly": f"component/{__name__}.plotly/plotly.min.js",
+        "plotly": f"component/{__name__}.{_PLOTLY}/plotly.min.js",
         "file": visit.file and visit.file[0] | {"id": f"{id(visit)}-{visit.file[1]}"},
     }
     text = parcels.as_json(message).decode()

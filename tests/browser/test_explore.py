@@ -268,3 +268,14 @@ def test_the_point_is_visible_without_scrolling(visit):
         "cells => cells.every(c => c.scrollWidth <= c.clientWidth + 1 && "
         "parseFloat(getComputedStyle(c).fontSize) >= 12)"
     )
+
+
+def test_a_browser_downloads_plotly_once(visit, server):
+    page = visit(charts=True)
+    downloaded = """performance.getEntriesByType("resource")
+      .filter(({name}) => name.endsWith("plotly.min.js")).map((entry) => entry.transferSize > 0)"""
+    expect(page.locator(".main-svg").first).to_be_visible()
+    assert page.evaluate(downloaded) == [True]
+    page.goto(f"{server.url}/kernels")
+    expect(page.locator(".main-svg").first).to_be_visible()
+    assert page.evaluate(downloaded) == [False]

@@ -72,7 +72,7 @@ function drawChartsSoon() {
 
 async function drawCharts() {
   try {
-    await (plotlyLoading ??= loadScript(stage.scene.plotly));
+    await (plotlyLoading ??= edition.loadPlotly());
   } catch {
     plotlyLoading = null; // the next change tries again
     return;

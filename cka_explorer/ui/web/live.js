@@ -41,6 +41,12 @@ function keepUnansweredChanges() {
 const edition = {
   pending: () => request.changes,
 
+  // Streamlit gives the script no lifetime, so each visit would have it compressed and sent again.
+  async loadPlotly() {
+    const kept = await fetch(stage.scene.plotly, { cache: "force-cache" });
+    return loadScript(kept.ok ? URL.createObjectURL(await kept.blob()) : stage.scene.plotly);
+  },
+
   // It is state, not an event, so it is delivered even if the connection is down just now.
   set(changes) {
     if (stage.isLeaving) return;

@@ -1,7 +1,8 @@
 // Shows what is true for the controls as they stand now: the scene if they match it, else a frame
 // that Python made for exactly these settings. Whatever has neither is dimmed until it catches up.
 //
-// `edition`, from live.js or static.js, supplies scenes, and has set(changes), go(link) and pending().
+// `edition`, from live.js or static.js, supplies scenes, and has set(changes), go(link),
+// pending() and loadPlotly().
 
 const PAINTERS = { html: morph, list: paintList, figure: paintFigure, curve: paintCurve, matrix: paintMatrix, picture: paintPicture };
 const PLAY_MS = 4000;

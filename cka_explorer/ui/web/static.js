@@ -155,7 +155,6 @@ async function show() {
     hidden: [...hidden],
     controls: all(".control").map((control) => control.dataset.key),
     layout: site.layout,
-    plotly: `${ASSETS}plotly.min.js`,
     tour: tourStop?.bars[settings.reveal !== "true" ? 0 : isChanged ? 2 : 1],
     withoutTour: differences({ ...settings, tour: "", stop: "0", reveal: "false" }, defaults(), shown),
   });
@@ -164,6 +163,7 @@ async function show() {
 
 const edition = {
   pending: () => (stage.scene.settings === wanted ? {} : wanted),
+  loadPlotly: () => loadScript(`${ASSETS}plotly.min.js`),
 
   set(changes) {
     const hidden = hiddenNames(wanted);
