@@ -44,7 +44,7 @@ const make = (tag, properties) => Object.assign(document.createElement(tag), pro
 const prefersStillness = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
 const fromBase64 = (text) => Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
 const unzip = (bytes) =>
-  new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+  new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("gzip"))).json();
 
 function loadScript(src) {
   return new Promise((onload, onerror) => document.head.append(make("script", { src, onload, onerror })));
