@@ -11,7 +11,16 @@ from numpy.typing import NDArray
 
 from cka_core.errors import InputError
 from cka_explorer.hosting.limits import Limits
-from cka_explorer.readers.model import FILL_IN, Layer, ReadOptions, counted, listed, located, quoted
+from cka_explorer.readers.model import (
+    FILL_IN,
+    Layer,
+    ReadOptions,
+    counted,
+    encodable,
+    listed,
+    located,
+    quoted,
+)
 
 NO_FEATURE = "No feature is left. Clear the drop option."
 _ROW_NAMES = re.compile(
@@ -152,5 +161,5 @@ def _row_labels(aside: Mapping[str, NDArray[Any]], rows: int) -> dict[str, list[
         fits = array.shape == (rows,) and array.dtype.kind != "f" and not other
         if fits and len(set(items := array.tolist())) == rows:
             texts = (x.decode(errors="replace") if isinstance(x, bytes) else x for x in items)
-            found[name] = list(map(str, texts))
+            found[name] = list(map(encodable, texts))
     return found

@@ -97,6 +97,11 @@ def printable(text: str) -> str:
     return "".join(character if character.isprintable() else " " for character in text)
 
 
+def encodable(value: object) -> str:
+    """JSON can hold lone surrogates, which no page can show. Escaped, they stay distinct."""
+    return str(value).encode(errors="backslashreplace").decode()
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + ("" if count == 1 else "s")
 

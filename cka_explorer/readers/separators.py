@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from cka_core.errors import InputError
 from cka_explorer.readers.brackets import SHORTENED
 from cka_explorer.readers.cells import ambiguous_mark, is_number, plain_number, tidy
-from cka_explorer.readers.model import DecimalMark, quoted
+from cka_explorer.readers.model import DecimalMark, encodable, quoted
 
 SPACES = " "
 BETWEEN = "\x1f"
@@ -131,7 +131,7 @@ def joined(values: Iterable[object], mark: DecimalMark = "point") -> str:
             return "[0, …]"
         return "" if value is None else re.sub("[\0\n\x1f]", " ", str(value))
 
-    return BETWEEN.join(map(text, values))
+    return encodable(BETWEEN.join(map(text, values)))
 
 
 def table_lines(lines: Sequence[str], separator: str) -> list[str | None]:

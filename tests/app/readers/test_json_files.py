@@ -84,3 +84,21 @@ def test_the_decimal_option_leaves_real_numbers_alone():
 )
 def test_damage_is_named(text, cause):
     assert cause in refusal(text, "x.json")
+
+
+# As os.listdir gives names that are not UTF-8.
+UNDECODED = ["caf\udce9", "caf\udce8", "tea"]
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        {"index": UNDECODED, "columns": UNDECODED[:2], "data": [[1, 2], [3, 5], [4, 4]]},
+        {"names": UNDECODED, UNDECODED[0]: [[1, 2], [3, 5], [4, 4]]},
+        [{"file": name, "vector": [k, 1]} for k, name in enumerate(UNDECODED)],
+    ],
+)
+def test_lone_surrogates_become_distinct_text_that_can_be_shown(document):
+    layer = read(json.dumps(document).encode())
+    assert layer.labels == (r"caf\udce9", r"caf\udce8", "tea")
+    assert "".join([layer.name, *layer.columns, *layer.notes]).isprintable()
