@@ -121,7 +121,7 @@ def _captions(settings: Settings, grips: list[dict[str, Any]]) -> list[str]:
     classes = CLOUDS[settings.data].classes if settings.data in CLOUDS else ()
     if classes:
         hints["x"] = " ".join(
-            f'<i class="class-{k}">●</i> {name}' for k, name in enumerate(classes)
+            f'<i class="class-{k}">●</i>&nbsp;{name}' for k, name in enumerate(classes)
         )
     centred = ", centred" if settings.centred or settings.line_up else ""
     return [
