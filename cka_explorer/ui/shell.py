@@ -10,6 +10,7 @@ from cka_explorer.formatting import plain_markdown
 from cka_explorer.hosting.upload_guard import guard_uploads
 from cka_explorer.ui import controls, stage, web
 from cka_explorer.ui import visit as visits
+from cka_explorer.ui.message_cache import refer_only_to_recent_messages
 from cka_explorer.ui.share import share_button, share_dialog
 from cka_explorer.ui.sitemap import HOME, PAGES
 from cka_explorer.ui.tours import hosted_tours
@@ -26,6 +27,7 @@ def _run_again_on_reconnecting() -> None:
 
 def run_app(pages_folder: Path, views: Mapping[str, View]) -> None:
     guard_uploads()
+    refer_only_to_recent_messages()
     pages = [
         st.Page(
             pages_folder / f"{entry.name}.py",

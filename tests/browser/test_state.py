@@ -10,6 +10,7 @@ from tests.app import opening
 from tests.browser.driving import (
     centre_of,
     choose,
+    control,
     go_to,
     link_values,
     nudge,
@@ -17,6 +18,7 @@ from tests.browser.driving import (
     score,
     settle,
 )
+from tests.relay import relay_to
 from tests.serving import serve
 
 
@@ -118,6 +120,27 @@ def test_a_change_made_while_the_connection_is_down_counts(visit, relay):
     relay.is_down = False
     expect(page.locator(".steps")).to_contain_text("0.91626136")
     assert link_values(page) == {"noise": "0.5"}
+
+
+def test_a_quick_return_to_a_state_that_the_browser_is_about_to_forget(visit):
+    with (
+        serve(env={"STREAMLIT_GLOBAL_MAX_CACHED_MESSAGE_AGE": "2"}) as server,
+        relay_to(server) as relay,
+    ):
+        page = visit("/invariances?features=9", on=relay)
+        slider = control(page, "features").get_by_role("slider")
+        for key, features in (("Home", 2), ("ArrowRight", 3)):
+            slider.press(key)
+            expect(page).to_have_url(re.compile(f"features={features}$"))
+            settle(page)
+        # The end of the next run evicts Home's grid, which the request after it still lists.
+        relay.delay = 1.5
+        slider.press("End")
+        page.wait_for_timeout(1500)
+        slider.press("Home")
+        expect(page).to_have_url(re.compile("features=2$"))
+        settle(page)
+        expect(score(page)).to_have_text(opening.score(opening.open_link(link_of(page))))
 
 
 def test_a_misspelt_parameter_and_a_bad_value_get_notices_as_plain_text(visit):
