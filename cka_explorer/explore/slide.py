@@ -1,9 +1,6 @@
 """The main figure as one SVG for slides: the points, their Gram matrices and the score."""
 
-import base64
-import struct
 import textwrap
-import zlib
 from html import escape
 
 import numpy as np
@@ -12,6 +9,7 @@ from cka_core.transforms import Numbers
 from cka_explorer.explore import grams, picture, story
 from cka_explorer.explore.pair import Pair, pair_of
 from cka_explorer.figures import palette
+from cka_explorer.figures.images import signed_png
 from cka_explorer.formatting import score_name, score_text
 from cka_explorer.scenes.parameters import Settings
 from cka_explorer.scenes.views import File
@@ -56,25 +54,18 @@ def _points(pair: Pair, settings: Settings, side: str) -> str:
     return svg + centre + _text(f"The points of {side}", _SIZE / 2, -16, fill=_COLOURS[side])
 
 
-def _png(pixels: Numbers) -> str:
-    head = struct.pack(">IIBBBBB", *pixels.shape[:2], 8, 2, 0, 0, 0)
-    rows = zlib.compress(b"".join(b"\0" + row.tobytes() for row in pixels))
-    chunks = (b"IHDR" + head, b"IDAT" + rows, b"IEND")
-    body = b"".join(struct.pack(f">I{len(c)}sI", len(c) - 4, c, zlib.crc32(c)) for c in chunks)
-    return "data:image/png;base64," + base64.b64encode(b"\x89PNG\r\n\x1a\n" + body).decode()
-
-
 def _gram(pair: Pair, side: str) -> str:
     name = f"{'KL'['XY'.index(side)]}, the Gram matrix of {side}"
     svg = _text(name, _SIZE / 2, -16, fill=_COLOURS[side])
     if not grams.has_grams(pair):
         return svg + _text("Debiasing needs 4 points.", _SIZE / 2, _SIZE / 2)
     values = grams.gram(pair, points := pair.x if side == "X" else pair.shape_of_y())
-    tints = np.clip(values / (grams.strongest(values) or 1), -1, 1)[..., None]
-    full = np.where(tints < 0, palette.NEGATIVE_RGB, palette.POSITIVE_RGB)
-    colours = (255 + (full - 255) * palette.STRONGEST_TINT * abs(tints)).astype(np.uint8)
+    tints = np.clip(values / (grams.strongest(values) or 1), -1, 1)
     if not pair.small:
-        return f'{svg}<image width="{_SIZE}" height="{_SIZE}" xlink:href="{_png(colours)}"/>'
+        svg += _text(palette.SIGNED_KEY, _SIZE / 2, _SIZE + 9, 12)
+        return f'{svg}<image width="{_SIZE}" height="{_SIZE}" xlink:href="{signed_png(tints)}"/>'
+    full = np.where(tints[..., None] < 0, palette.NEGATIVE_RGB, palette.POSITIVE_RGB)
+    colours = (255 + (full - 255) * palette.STRONGEST_TINT * abs(tints[..., None])).astype(np.uint8)
     cells, step = grams.gram_part(pair, side, points)["cells"], _SIZE / len(values)
     size = min(26, 1.5 * step / max(len(cell) for row in cells for cell in row), step / 2)
     for i, j in np.ndindex(values.shape):

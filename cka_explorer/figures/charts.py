@@ -42,8 +42,6 @@ TEMPLATE: Json = {
 # Colour and dash of the first, second and third curve of a sweep.
 _LOOKS = ((palette.SCORE, "solid"), (palette.OTHER, "dash"), (palette.NEUTRAL, "dot"))
 _MOST_NUMBERED = 8
-# From light to dark all the way, so that the sign shows in greyscale where no number gives it.
-_SIGNED = [[0, "#fce8ff"], [0.25, "#e6c4f2"], [0.5, "#b2b5b8"], [0.75, "#14957f"], [1, "#055246"]]
 _HOVER = "%{x:.4~g}, %{y:.4~g}<extra>%{fullData.name}</extra>"
 
 
@@ -127,7 +125,7 @@ def heatmap(values: ArrayLike, span: Span | None = None, **more: Any) -> Json:
             strongest,
         ]
         if not is_numbered and np.nanmin(array) < 0:
-            scale = _SIGNED
+            scale = [[k / 4, colour] for k, colour in enumerate(palette.SIGNED)]
     trace: Json = {"type": "heatmap", "colorscale": scale, "zmin": span[0], "zmax": span[1]}
     trace |= {"showscale": False, "hoverongaps": False, "x0": 1, "y0": 1}
     trace["hovertemplate"] = "Row %{y}, column %{x}: %{z:.4~g}<extra></extra>"

@@ -19,6 +19,9 @@ POSITIVE_RGB = (20, 149, 127)
 NEGATIVE_RGB = (166, 95, 184)
 # The strongest tint on which the theme's text stays readable, light or dark.
 STRONGEST_TINT = 0.7
+# From light to dark all the way, so that the sign shows in greyscale where no number gives it.
+SIGNED = ("#fce8ff", "#e6c4f2", "#b2b5b8", "#14957f", "#055246")
+SIGNED_KEY = "Dark green is above 0, and pale purple is below."
 
 _VARIABLES = {
     "x": X,

@@ -7,13 +7,15 @@ import numpy as np
 from cka_core import formulas
 from cka_core.transforms import Kind, Transform
 from cka_core.validation import Matrix
+from cka_explorer.figures.images import signed_png
+from cka_explorer.figures.palette import SIGNED_KEY
 from cka_explorer.formatting import trimmed
 from cka_explorer.invariances.cells import Cell, related_pair
 from cka_explorer.invariances.summaries import GRAM_OF, UNCENTRED_GRAM
 
 _HOUSE = np.array([[-1, -1], [1, -1], [1, 0.4], [0, 1.4], [-1, 0.4]])
 _MARKERS = {"X": "m-3 0a3 3 0 1 0 6 0a3 3 0 1 0-6 0", "Y": "m0-4l4 4-4 4-4-4z"}
-_MOST_ROWS, _SHADES = 20, 8
+_MOST_ROWS = 20
 
 
 def _moves(points: Matrix, then: str, command: str = "M") -> str:
@@ -71,14 +73,9 @@ def points_html(cell: Cell) -> str:
 
 
 def _heatmap(gram: Matrix) -> str:
-    """One path for each shade. Shades are relative, so a multiple of a matrix looks the same."""
-    darkest = 2.5 * abs(gram).mean() or 1
-    shades, paths = np.rint(_SHADES * (gram / darkest).clip(-1, 1)), ""
-    for shade in np.unique(shades[shades != 0]):
-        colour = f"rgb(var(--{'positive' if shade > 0 else 'negative'}) / {abs(shade) / _SHADES})"
-        squares = _moves(np.argwhere(shades == shade) * [1, -1], "h1v1h-1")
-        paths += f'<path fill="{colour}" d="{squares}"/>'
-    return paths
+    """Shades are relative, so a multiple of a matrix looks the same."""
+    shares = (gram / (2.5 * abs(gram).mean() or 1)).round(2)
+    return f'<image width="1" height="1" href="{signed_png(shares)}"/>'
 
 
 def gram_change(before: Matrix, after: Matrix) -> str:
@@ -99,12 +96,8 @@ def grams_html(cell: Cell) -> str:
     captions = ("is {}’s Gram matrix", "is {}’s Gram matrix", gram_change(*grams[1:]))
     for (side, *_), gram, caption in zip(panels, grams, captions, strict=True):
         words = f"<b>{GRAM_OF[side]}{'₀' * is_raw}</b> {caption.format(side)}"
-        html += _figure(side, words, f"0 0 {size} {size}", _heatmap(gram[np.ix_(kept, kept)]))
+        html += _figure(side, words, "0 0 1 1", _heatmap(gram[np.ix_(kept, kept)]))
     start = "the origin" if is_raw else "their cloud’s centre"
-    key = f"Each cell is the dot product of two samples, measured from {start}: green if positive, "
+    key = f"Each cell is the dot product of two samples, measured from {start}. {SIGNED_KEY}"
     limit = f"You see {size} of the {count} rows and columns."
-    return _trio(
-        html,
-        f"{key}purple if negative. Each table has its own colour scale.",
-        limit * (size < count),
-    )
+    return _trio(html, f"{key} Each table has its own scale.", limit * (size < count))

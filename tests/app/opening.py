@@ -1,12 +1,16 @@
 """Open a link, in AppTest or as a bare scene, and read the page."""
 
+import base64
 import gzip
 import html
+import io
 import json
 import re
 from unittest.mock import patch
 from urllib.parse import parse_qsl, urlsplit
 
+import numpy as np
+from PIL import Image
 from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.testing.v1 import AppTest
 
@@ -104,3 +108,10 @@ def changes_of(markup, label):
 
 def unzipped(parcel):
     return json.loads(gzip.decompress(parcel))
+
+
+def greys(svg):
+    """Each image of an SVG as it prints in greyscale, less the grey that stands for 0."""
+    found = re.findall(r"data:image/png;base64,([^\"]*)", svg)
+    images = (Image.open(io.BytesIO(base64.b64decode(data))).convert("L") for data in found)
+    return [np.array(image, dtype=int) - 180 for image in images]

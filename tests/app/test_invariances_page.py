@@ -13,7 +13,16 @@ from cka_explorer.invariances.grid import MARKS
 from cka_explorer.invariances.measures import MEASURES
 from cka_explorer.invariances.view import VIEW
 from cka_explorer.scenes.sitemap import link_to
-from tests.app.opening import changes_of, message, notices, open_link, parts_of, score, score_of
+from tests.app.opening import (
+    changes_of,
+    greys,
+    message,
+    notices,
+    open_link,
+    parts_of,
+    score,
+    score_of,
+)
 
 
 def open_page(**params):
@@ -153,14 +162,10 @@ def test_the_pictures_hold_the_data():
     assert drawn == pytest.approx(true * abs(drawn).max() / abs(true).max(), abs=1)
 
     centred = y - y.mean(axis=0)
-    before = re.findall("<svg.*?</svg>", parts["grams"]())[1]
-    squares = [
-        (sign == "positive") == (centred[int(i)] @ centred[int(j)] > 0)
-        for sign, path in re.findall(r'--(\w+)[^"]*" d="([^"]*)', before)
-        for i, j in re.findall(r"M(\d+) (\d+)", path)
-    ]
-    assert len(squares) > 100
-    assert all(squares)
+    gram, before = centred @ centred.T, greys(parts["grams"]())[1]
+    clear = abs(gram) > abs(gram).mean() / 10
+    assert clear.sum() > 100
+    assert (np.sign(before) == -np.sign(gram))[clear].all()
 
 
 def test_the_pictures_say_what_they_leave_out():

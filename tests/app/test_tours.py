@@ -1,12 +1,9 @@
 import re
-from base64 import b64decode
-from io import BytesIO
 from urllib.parse import urlencode
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from PIL import Image
 
 from cka_explorer.data.tours import SHIPPED, TOURS_SETTING
 from cka_explorer.invariances.measures import FEATURED
@@ -14,6 +11,7 @@ from cka_explorer.scenes.tours import hosted_tours
 from cka_explorer.scenes.views import contents
 from cka_explorer.views import VIEWS
 from tests.app.opening import (
+    greys,
     message,
     notices,
     open_link,
@@ -215,13 +213,13 @@ def test_the_list_of_tours_follows_a_teachers_folder(folder):
     ],
 )
 def test_the_saved_figure_is_true_to_the_settings(query, wanted, images):
-    svg = ElementTree.fromstring(visit_at(f"/?{query}").take({"act": "slide"}).content)
-    assert set(wanted) <= set(svg.itertext())
-    links = [each.get("{http://www.w3.org/1999/xlink}href") for each in svg.findall(".//{*}image")]
-    assert len(links) == images
-    for link in links:
-        pixels = np.array(Image.open(BytesIO(b64decode(link.split(",")[1]))))
-        assert (pixels == pixels.transpose(1, 0, 2)).all() and pixels.std() > 0
+    svg = visit_at(f"/?{query}").take({"act": "slide"}).content
+    assert set(wanted) <= set(ElementTree.fromstring(svg).itertext())
+    assert len(greys(svg)) == images
+    for pixels in greys(svg):
+        assert (pixels == pixels.T).all()
+        # A centred table has both signs, and its diagonal is positive.
+        assert pixels.max() > 20 and (pixels.diagonal() < 0).all()
 
 
 def test_the_saved_figure_keeps_a_prediction_secret():
