@@ -1,11 +1,13 @@
 """Measures that compare two point clouds as shapes: Procrustes similarity and RSA."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from cka_core.errors import Reason, UndefinedError
-from cka_core.formulas import squared_distances
-from cka_core.kernels import centre_columns
+from cka_core.formulas import Stack, centre, inner, squared_distances
 from cka_core.validation import Matrix, as_pair
 
 # Distances that differ by less than this share of their size differ only by rounding.
@@ -30,27 +32,31 @@ def varying_pair(x: ArrayLike, y: ArrayLike) -> tuple[Matrix, Matrix]:
     return pair
 
 
-def near_unit_size(x: Matrix) -> Matrix:
+@dataclass(frozen=True)
+class Formula:
+    """A measure written for stacks of matrices that are not constant. A call checks one pair."""
+
+    stacked: Callable[[Stack, Stack], Stack]
+
+    def __call__(self, x: ArrayLike, y: ArrayLike) -> float:
+        return min(1.0, float(self.stacked(*varying_pair(x, y))))
+
+
+def near_unit_size(x: Stack) -> Stack:
     """`x` times the power of two that brings its largest entry near 1, so squares stay finite."""
-    scaled: Matrix = np.ldexp(x, -np.frexp(np.abs(x).max())[1])
-    return scaled
+    return np.asarray(np.ldexp(x, -np.frexp(abs(x).max(axis=(-2, -1), keepdims=True))[1]))
 
 
-def unit_centred(x: Matrix) -> Matrix:
+def unit_centred(x: Stack) -> Stack:
     """X_c/‖X_c‖_F, for a matrix that is not constant."""
-    centred = near_unit_size(centre_columns(x))
-    unit: Matrix = centred / np.linalg.norm(centred)
-    return unit
+    centred = centre(near_unit_size(x - x[..., :1, :]))
+    return np.asarray(centred / np.sqrt(inner(centred, centred))[..., None, None])
 
 
-def procrustes_similarity(x: ArrayLike, y: ArrayLike) -> float:
-    """‖X_cᵀY_c‖_* / (‖X_c‖_F ‖Y_c‖_F): the cosine between X_c and Y_c, turned to fit it best.
-
-    >>> round(procrustes_similarity([[0, 0], [1, 0], [0, 2]], [[5, 5], [5, 8], [-1, 5]]), 12)
-    1.0
-    """
-    first, second = map(unit_centred, varying_pair(x, y))
-    return min(1.0, float(np.linalg.norm(first.T @ second, "nuc")))
+@Formula
+def procrustes_similarity(x: Stack, y: Stack) -> Stack:
+    """‖X_cᵀY_c‖_* / (‖X_c‖_F ‖Y_c‖_F): the cosine between X_c and Y_c, turned to fit it best."""
+    return np.asarray(np.linalg.svdvals(unit_centred(x).mT @ unit_centred(y)).sum(axis=-1))
 
 
 def rsa(x: ArrayLike, y: ArrayLike) -> float:

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cka_core.kernels import centre_columns
-from cka_core.measures.shapes import unit_centred, varying_pair
+from cka_core.formulas import Stack, centre, inner
+from cka_core.measures.shapes import Formula, unit_centred, varying_pair
 from cka_core.validation import Matrix
 
 SVCCA_VARIANCE = 0.99
@@ -13,35 +13,41 @@ _EPSILON = float(np.finfo(np.float64).eps)
 _TIE = 1e-12
 
 
-def column_basis(x: Matrix) -> Matrix:
-    """Q, n×rank: an orthonormal basis of the span of X_c, for a matrix that is not constant."""
+def _padded_basis(x: Stack) -> Stack:
+    """`column_basis`, with columns of zeros past the rank, so that a stack keeps one shape."""
     # An entry's rounding error is relative to its size before centring. In these units it is
     # the same in every column, so neither a column's scale nor its offset can fake a direction.
-    sizes = np.frexp(np.abs(x).max(axis=0))[1]
-    basis, singular, _ = np.linalg.svd(centre_columns(np.ldexp(x, -sizes)), full_matrices=False)
-    rounding = _EPSILON * (max(x.shape) * singular[0] + 2 * np.sqrt(x.size))
-    rank = np.clip(np.count_nonzero(singular > rounding), 1, len(x) - 1)
-    kept: Matrix = basis[:, :rank]
-    return kept
+    n, width = x.shape[-2:]
+    sizes = np.frexp(abs(x).max(axis=-2, keepdims=True))[1]
+    basis, singular, _ = np.linalg.svd(centre(np.ldexp(x, -sizes)), full_matrices=False)
+    kept = singular > _EPSILON * (max(n, width) * singular[..., :1] + 2 * np.sqrt(n * width))
+    kept[..., 0], kept[..., n - 1 :] = True, False
+    return np.asarray(basis * kept[..., None, :])
+
+
+def column_basis(x: Matrix) -> Matrix:
+    """Q, n×rank: an orthonormal basis of the span of X_c, for a matrix that is not constant."""
+    basis = _padded_basis(x)
+    return basis[:, basis.any(axis=0)]
 
 
 def leading_basis(x: Matrix) -> Matrix:
     """The fewest principal components that hold 99% of the variance, as orthonormal columns."""
     basis, singular, _ = np.linalg.svd(unit_centred(x), full_matrices=False)
     count = np.searchsorted(np.cumsum(singular**2), SVCCA_VARIANCE - _TIE) + 1
-    kept: Matrix = basis[:, :count]
-    return kept
+    return np.asarray(basis[:, :count])
 
 
 def correlations(first_basis: Matrix, second_basis: Matrix) -> Matrix:
     """The canonical correlations of two spans, largest first: as many as the smaller rank."""
-    values: Matrix = np.linalg.svd(first_basis.T @ second_basis, compute_uv=False).clip(max=1)
-    return values
+    return np.linalg.svdvals(first_basis.T @ second_basis).clip(max=1)
 
 
-def cca_r_squared(x: ArrayLike, y: ArrayLike) -> float:
-    first, second = map(column_basis, varying_pair(x, y))
-    return min(1.0, float(np.sum((second.T @ first) ** 2)) / min(first.shape[1], second.shape[1]))
+@Formula
+def cca_r_squared(x: Stack, y: Stack) -> Stack:
+    first, second = _padded_basis(x), _padded_basis(y)
+    overlap, ranks = second.mT @ first, (q.any(axis=-2).sum(axis=-1) for q in (first, second))
+    return np.asarray(inner(overlap, overlap) / np.minimum(*ranks))
 
 
 def mean_cca(x: ArrayLike, y: ArrayLike) -> float:
@@ -74,7 +80,8 @@ def _along_principal_axes(rows: Matrix) -> Matrix:
     return turned
 
 
-def regression_r_squared(x: ArrayLike, y: ArrayLike) -> float:
+@Formula
+def regression_r_squared(x: Stack, y: Stack) -> Stack:
     """The share of X's variance that a least-squares fit from Y explains."""
-    target, predictors = varying_pair(x, y)
-    return min(1.0, float(np.sum((column_basis(predictors).T @ unit_centred(target)) ** 2)))
+    fitted = _padded_basis(y).mT @ unit_centred(x)
+    return inner(fitted, fitted)

@@ -1,12 +1,12 @@
 """The cells of the grid: a score before and after one side is transformed, and a verdict."""
 
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import lru_cache
 
 import numpy as np
 
+from cka_core.formulas import Stack
 from cka_core.measures.subspaces import column_basis
 from cka_core.outcome import Outcome, attempt
 from cka_core.transforms import TRANSFORMS, Transform
@@ -70,6 +70,7 @@ class Cell:
         return Verdict.INVARIANT if proved else Verdict.SAME_HERE
 
 
+@lru_cache(maxsize=8)
 def related_pair(setting: Setting) -> dict[str, Matrix]:
     """Gaussian X and Y, whose matching features are correlated.
 
@@ -88,19 +89,36 @@ def transformed_pair(pair: dict[str, Matrix], transform: Transform, side: str) -
     return pair | {side: transform(pair[side])}
 
 
-def scored(setting: Setting, measure: Measure, transforms: Iterable[Transform]) -> Iterator[Cell]:
+def scored(setting: Setting, measure: Measure, transform: Transform) -> Cell:
     pair = related_pair(setting)
-    before = attempt(measure.function, *pair.values())
-    for transform in transforms:
-        after = attempt(measure.function, *transformed_pair(pair, transform, setting.side).values())
-        yield Cell(setting, measure, transform, before, after)
+    after = attempt(measure.function, *transformed_pair(pair, transform, setting.side).values())
+    return Cell(setting, measure, transform, attempt(measure.function, *pair.values()), after)
+
+
+@lru_cache(maxsize=8)
+def _versions(setting: Setting) -> Stack:
+    """The side that changes: as it is, and then under each transform."""
+    before = related_pair(setting)[setting.side]
+    return np.stack([before, *(transform(before) for transform in COLUMNS.values())])
 
 
 @lru_cache(maxsize=256)
 def row(setting: Setting, measure_name: str) -> dict[str, Cell]:
     """One measure's cells, by the name of the transform."""
-    cells = scored(setting, MEASURES[measure_name], COLUMNS.values())
-    return {cell.transform.name: cell for cell in cells}
+    measure, versions = MEASURES[measure_name], _versions(setting)
+    scores, varying = np.full(len(versions), np.nan), (versions != versions[:, :1]).any(axis=(1, 2))
+
+    def pair_with(side: Stack) -> list[Stack]:
+        return [*(related_pair(setting) | {setting.side: side}).values()]
+
+    if measure.stacked:
+        scores[varying] = measure.stacked(*pair_with(versions[varying]))
+    before, *after = (
+        attempt(measure.function, *pair_with(version)) if score != score else Outcome(score)
+        for version, score in zip(versions, scores.tolist(), strict=True)
+    )
+    both = zip(COLUMNS.values(), after, strict=True)
+    return {each.name: Cell(setting, measure, each, before, score) for each, score in both}
 
 
 @lru_cache(maxsize=256)

@@ -1,6 +1,7 @@
 """The grid of verdicts as HTML: a click on a cell chooses it."""
 
 from collections.abc import Sequence
+from functools import cache
 
 from cka_explorer.invariances.cells import COLUMNS, REPLACED, Cell, Verdict, row
 from cka_explorer.invariances.measures import MEASURES
@@ -21,14 +22,14 @@ def badge(verdict: Verdict, subject: str = "") -> str:
     return f'<span><b class="mark" data-verdict="{verdict}">{mark}</b> {subject} {meaning}</span>'
 
 
-def _cell_html(cell: Cell, chosen: Cell) -> str:
-    measure, (mark, meaning) = cell.measure.name, MARKS[cell.verdict]
-    is_chosen = cell.measure is chosen.measure and cell.transform is chosen.transform
+@cache
+def _cell_html(measure: str, transform: str, verdict: Verdict, is_chosen: bool) -> str:
+    mark, meaning = MARKS[verdict]
     return (
-        f'<div class="cell" role="gridcell" data-verdict="{cell.verdict}" '
-        f"{setter({'measure': measure, 'transform': cell.transform.name})} "
+        f'<div class="cell" role="gridcell" data-verdict="{verdict}" '
+        f"{setter({'measure': measure, 'transform': transform})} "
         f'aria-selected="{str(is_chosen).lower()}" tabindex="{is_chosen - 1}" '
-        f'aria-label="{measure}, {cell.transform.label}: {meaning}">{mark}</div>'
+        f'aria-label="{measure}, {COLUMNS[transform].label}: {meaning}">{mark}</div>'
     )
 
 
@@ -42,7 +43,8 @@ def grid_html(names: Sequence[str], chosen: Cell) -> str:
         head += f'<div class="column" role="columnheader">{label}</div>'
     rows = f'<div class="row head" role="row">{head}</div>'
     for name in names:
-        cells = "".join(_cell_html(row(chosen.setting, name)[t.name], chosen) for t in columns)
+        found, here = row(chosen.setting, name), name == chosen.measure.name and chosen.transform
+        cells = "".join(_cell_html(name, t.name, found[t.name].verdict, t is here) for t in columns)
         header = f'<div role="rowheader"><b>{name}</b> <small>{MEASURES[name].gist}</small></div>'
         rows += f'<div class="row" role="row">{header}{cells}</div>'
     return (

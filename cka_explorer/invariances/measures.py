@@ -6,7 +6,8 @@ from functools import partial
 
 from numpy.typing import ArrayLike
 
-from cka_core.alignment import cka, hsic, kernel_alignment
+from cka_core.alignment import cka, cka_stack, hsic, kernel_alignment
+from cka_core.formulas import Stack, centre, inner
 from cka_core.measures import subspaces
 from cka_core.measures.shapes import near_unit_size, procrustes_similarity, rsa
 from cka_core.transforms import Kind
@@ -25,6 +26,8 @@ class Measure:
     summary: Summary
     # Only for an asymmetric measure, whose `summary` then holds for X alone.
     summary_of_y: Summary | None = None
+    # The same for stacks of matrices that are not constant, which scores a row of the grid at once.
+    stacked: Callable[[Stack, Stack], Stack] | None = None
 
     def summary_of(self, side: str) -> Summary:
         return self.summary_of_y if side == "Y" and self.summary_of_y else self.summary
@@ -37,6 +40,11 @@ class Measure:
 def uncentred_alignment(x: ArrayLike, y: ArrayLike) -> float:
     first, second = map(near_unit_size, as_pair(x, y))
     return kernel_alignment(first @ first.T, second @ second.T)
+
+
+def _stacked_hsic(x: Stack, y: Stack) -> Stack:
+    covariance = centre(x).mT @ centre(y) / (x.shape[-2] - 1)
+    return inner(covariance, covariance)
 
 
 def _cosine(k: str, l: str) -> str:  # noqa: E741
@@ -65,6 +73,7 @@ MEASURES = {
             "angle between them: their dot product, divided by their two lengths.",
             _cosine("K", "L"),
             summaries.SHAPE,
+            stacked=cka_stack,
         ),
         Measure(
             "RBF CKA",
@@ -74,6 +83,7 @@ MEASURES = {
             r"two points move apart, and $\sigma^2$ is their cloud’s median squared distance.",
             _cosine("K", "L") + r", \quad k(x_i, x_j) = e^{-\|x_i - x_j\|^2/2\sigma^2}",
             summaries.DISTANCES_OVER_MEDIAN,
+            stacked=partial(cka_stack, kernel="rbf"),
         ),
         Measure(
             "Debiased CKA",
@@ -91,6 +101,7 @@ MEASURES = {
             "This is CKA without dividing by the lengths of K and L, so it grows with the clouds.",
             r"\frac{\langle K, L \rangle}{(n-1)^2}",
             summaries.CENTRED_GRAM,
+            stacked=_stacked_hsic,
         ),
         Measure(
             "Uncentred alignment",
@@ -108,6 +119,7 @@ MEASURES = {
             "best, and so on. The score is the average of those correlations’ squares.",
             r"\frac{\|Q_Y^\top Q_X\|^2}" + _FEWER,
             summaries.SPAN,
+            stacked=subspaces.cca_r_squared.stacked,
         ),
         Measure(
             "Mean CCA",
@@ -145,6 +157,7 @@ MEASURES = {
             r"\frac{\|Q_Y^\top X_c\|^2}{\|X_c\|^2}",
             summaries.SHAPE,
             summary_of_y=summaries.SPAN,
+            stacked=subspaces.regression_r_squared.stacked,
         ),
         Measure(
             "Procrustes",
@@ -154,6 +167,7 @@ MEASURES = {
             "centred clouds, each read as one long list.",
             r"\frac{\|X_c^\top Y_c\|_*}{\|X_c\| \cdot \|Y_c\|}",
             summaries.SHAPE,
+            stacked=procrustes_similarity.stacked,
         ),
         Measure(
             "RSA",

@@ -110,7 +110,7 @@ def _definitions() -> str:
 
 def scene(settings: Settings) -> Scene:
     setting = Setting(settings.seed, settings.samples, settings.features, settings.side)
-    (cell,) = cells.scored(setting, MEASURES[settings.measure], [COLUMNS[settings.transform]])
+    cell = cells.scored(setting, MEASURES[settings.measure], COLUMNS[settings.transform])
     names = MEASURES if settings.all_measures else FEATURED
     # Only the chosen cell's scores follow a slider. The rest catches up on release.
     parts: dict[str, Content | Callable[[], Content]] = {

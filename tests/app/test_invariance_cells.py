@@ -18,6 +18,7 @@ from cka_explorer.invariances.cells import (
     is_saturated,
     related_pair,
     row,
+    scored,
 )
 from cka_explorer.invariances.explanations import explain, other_side_note
 from cka_explorer.invariances.grid import MARKS
@@ -156,3 +157,12 @@ def test_the_side_is_mentioned_only_where_it_matters():
     cells = row(Setting(side="X"), "Regression R²")
     assert "only in Y" in other_side_note(cells["Stretch"])
     assert other_side_note(cells["Rotate"]) == other_side_note(cells["ReLU"]) == ""
+
+
+@pytest.mark.parametrize("name", [name for name, each in MEASURES.items() if each.stacked])
+@pytest.mark.parametrize("setting", [Setting(), Setting(3, 5, 9, "X"), Setting(1, 90, 2)])
+def test_a_row_scored_at_once_is_its_cells_scored_one_by_one(setting, name):
+    for cell in row(setting, name).values():
+        alone = scored(setting, cell.measure, cell.transform)
+        assert cell.verdict is alone.verdict
+        assert cell.after.value == pytest.approx(alone.after.value, abs=1e-12)

@@ -121,9 +121,8 @@ def test_a_released_transform_keeps_its_score_and_borrows_its_successors_column(
 def test_a_new_transform_needs_only_its_entry(monkeypatch):
     cube = Transform("Cube", "cubes every coordinate", lambda x: x**3, Kind.NONLINEAR)
     monkeypatch.setitem(COLUMNS, "Cube", cube)
-    row.cache_clear()
     try:
-        parts = scene_with(transform="Cube").parts
+        parts = scene_with(transform="Cube", seed=4321).parts
         assert "<span>Cube</span>" in parts["grid"]()
         assert "cubes every coordinate" in parts["change"]
         assert "bends it" in parts["why"]()
