@@ -11,7 +11,7 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import connect
 
-_SCORE = re.compile(r"(^|>)\d\.\d{8}")
+_SCORE = re.compile(rb"(^|>)\d\.\d{8}")
 
 
 class Visitor:
@@ -79,10 +79,10 @@ class Visitor:
             if reply.HasField("navigation"):
                 self.page_hash = reply.navigation.page_script_hash
             element = reply.delta.new_element
-            sent = element.bidi_component.json + element.bidi_component.mixed.json
             # A scene that the browser has kept comes as a reference.
             is_kept = reply.ref_hash in self.scenes
-            if is_kept or _SCORE.search(element.markdown.body + sent):
+            sent = element.markdown.body.encode() + element.bidi_component.bytes
+            if is_kept or _SCORE.search(sent):
                 self.scenes.add(reply.ref_hash or reply.hash)
                 scored = scored or time.perf_counter() - start
             if element.HasField("exception"):

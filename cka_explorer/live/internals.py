@@ -82,6 +82,18 @@ def drop_triggers() -> None:
         vars(main)["make_bidi_component_presenter"] = lambda *_, **__: None
 
 
+@cache
+@_nicety(None)
+def spare_each_run() -> None:
+    """Leave out work that Streamlit and Python repeat for a class, with the same result."""
+    # A full collection would go through every imported module, and stop the server for 0.15 s.
+    gc.freeze()
+    from streamlit import config
+
+    # Each run searches all the options six times for the theme: a tenth of a change's cost.
+    config.get_options_for_section = cache(config.get_options_for_section)
+
+
 class _StillHeld(frozenset[str]):
     """The browser's list. Streamlit asks it about each large message that a run sends."""
 

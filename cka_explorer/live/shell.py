@@ -25,6 +25,7 @@ def _run_again_on_reconnecting() -> None:
 def run_app(pages_folder: Path, views: Mapping[str, View]) -> None:
     internals.refer_only_to_recent_messages()
     internals.drop_triggers()
+    internals.spare_each_run()
     guard_uploads()
     pages = [
         st.Page(pages_folder / f"{e.name}.py", title=e.title, url_path=e.name, default=e is HOME)

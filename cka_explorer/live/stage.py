@@ -37,7 +37,8 @@ def component(name: str, **sources: Any) -> Callable[..., Any]:
     return known[name]
 
 
-def _post(key: str, data: object, **more: Any) -> None:
+def _post(key: str, data: bytes, **more: Any) -> None:
+    """JSON, which may be gzipped. Streamlit would encode anything but bytes twice more."""
     component("cka_post", js=_POST, isolate_styles=False)(key=key, data=data, **more)
 
 
@@ -53,17 +54,17 @@ def begin(styles: str) -> None:
     script = web.script("live") + "export default () => {};\n"
     component("cka_script", js=script, css=web.styles("live"), isolate_styles=False)(key="script")
     # As a component too, so that it is there before anything that another one paints.
-    _post("styles", {"styles": styles})
+    _post("styles", parcels.as_json({"styles": styles}))
 
 
 def region(name: str, of_page: str = "") -> None:
     """A place for the scene's parts of that region. One of no page stays from page to page."""
-    _post(f"region-{name}-{of_page or 'all'}", {"region": name, "page": of_page})
+    _post(f"region-{name}-{of_page or 'all'}", parcels.as_json({"region": name, "page": of_page}))
 
 
 def show(key: str, content: Content) -> None:
     """Draw a figure or HTML on a page that is not staged. Its `data-set` clicks work as usual."""
-    _post(key, {"content": parcels.as_json(content).decode()})
+    _post(key, parcels.as_json({"content": content}))
 
 
 def _show_controls(slot: Controls) -> None:
@@ -125,7 +126,7 @@ def follow_the_hand() -> None:
     # The scene and its address go in one message, so that they cannot disagree.
     message = page.describe(view) | session.message() | {"parts": shipped.inline}
     message["plotly"] = f"component/{__name__}.{_PLOTLY}/plotly.min.js"
-    _post(sessions.BRIDGE, {"scene": parcels.as_json(message).decode()}, on_requests_change=tuple)
+    _post(sessions.BRIDGE, parcels.as_json({"scene": message}), on_requests_change=tuple)
     for name, parcel in shipped.parcels.items():
         _post(f"parcel-{name}", parcel)
     session.send_receipt()

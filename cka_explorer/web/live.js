@@ -1,6 +1,7 @@
 // The stage inside Streamlit: takes the server's messages, keeps the address, and sends requests.
 
 const EMBEDDING = ["embed", "embed_options"]; // Streamlit's own, which it keeps from the server
+const GZIP = 31; // its first byte
 let bridge;
 // After Back or Forward, answers to earlier changes must not overwrite the entry that was reached.
 let awaited = null;
@@ -95,18 +96,20 @@ async function takeParcel(root, bytes) {
 
 // Streamlit posts a message again when the theme changes, and may when nothing has.
 function receive(message) {
-  const { data, parentElement: root } = message;
-  if (data instanceof Uint8Array) {
-    if (root.mark !== String(data.slice(-8))) takeParcel(root, data);
-  } else if (data.scene) {
+  const { data: bytes, parentElement: root } = message;
+  if (bytes[0] === GZIP) return void (root.mark !== String(bytes.slice(-8)) && takeParcel(root, bytes));
+  const text = new TextDecoder().decode(bytes);
+  const [data, isNew] = [JSON.parse(text), root.text !== text];
+  root.text = text;
+  if (data.scene) {
     bridge = message;
-    if (root.text !== data.scene || !stage.isLeaving) takeScene(JSON.parse((root.text = data.scene)));
+    if (isNew || !stage.isLeaving) takeScene(data.scene);
   } else if ("styles" in data) {
     morph(root, `<style>${data.styles}</style>`);
   } else {
     const own = root.querySelector(":scope > .region") ?? root.appendChild(make("div", { className: "region" }));
     if (data.region) stage.regions.set(data.region, { root: own, page: data.page });
-    else if (root.text !== data.content) paint(own, JSON.parse((root.text = data.content)));
+    else if (isNew) paint(own, data.content);
     refresh();
   }
   drawChartsSoon();

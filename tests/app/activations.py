@@ -40,6 +40,6 @@ def plain_cka(x, y):
 def staged(app, kind):
     """The figures (dict) or the HTML (str) that Your data has sent to the browser."""
     protos = [component.proto for component in app.get("bidi_component")]
-    sent = {p.id: json.loads(p.json or p.mixed.json or "{}") or {} for p in protos}
-    shown = [json.loads(data["content"]) for data in sent.values() if "content" in data]
+    sent = [json.loads(proto.bytes) for proto in protos if proto.bytes.startswith(b"{")]
+    shown = [data["content"] for data in sent if "content" in data]
     return [content for content in shown if isinstance(content, kind)]

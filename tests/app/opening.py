@@ -39,7 +39,7 @@ def message(app):
     """What the browser is sent: the address, the tour's bar, a download and the stage's parts."""
     protos = [component.proto for component in app.get("bidi_component")]
     (bridge,) = (proto for proto in protos if proto.id.endswith("-bridge"))
-    return json.loads(json.loads(bridge.json or bridge.mixed.json)["scene"])
+    return json.loads(bridge.bytes)["scene"]
 
 
 def ask(app, **request):

@@ -29,9 +29,11 @@ def test_every_name_that_it_imports_is_there():
 
 def test_streamlit_still_reads_what_is_patched():
     from streamlit.components.v2.bidi_component import main
+    from streamlit.runtime import app_session
     from streamlit.runtime.scriptrunner_utils.script_run_context import ScriptRunContext
 
     assert "make_bidi_component_presenter(" in inspect.getsource(main)
+    assert "config.get_options_for_section(" in inspect.getsource(app_session)
     assert "in self.cached_message_hashes" in inspect.getsource(ScriptRunContext)
 
 
