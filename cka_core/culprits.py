@@ -42,6 +42,7 @@ class Culprits:
     zero_median: bool = False
     symmetric: bool = False
     equal_rows: EqualRows | None = None
+    linear_chance: float = 0.0  # of the side against itself
 
 
 @dataclass(frozen=True)
@@ -81,11 +82,11 @@ class _Spread:
 @np.errstate(all="ignore")
 def find_culprits(
     samples: Samples, name: str, options: Options, progress: Progress = silent
-) -> tuple[Culprits, float]:
-    """The culprits, and the chance level of the side against itself under the linear kernel."""
+) -> tuple[Culprits, Matrix | None]:
+    """The culprits and, for wide data under the linear kernel, K with NaN for the outliers."""
     side = prepare_side(samples, name)
     if side is None:
-        return Culprits(), 0.0
+        return Culprits(), None
     whole = _measure(side, portion(progress, 0, 0.8))
     linear_chance = float(whole.row_squares.sum()) ** 2 / whole.weight / (side.n - 1)
     symmetric, equal = is_symmetric(samples), find_equal_rows(side)
@@ -104,11 +105,15 @@ def find_culprits(
             share = 1 - _weight_ratio(rest, samples, options, portion(progress, 0.8, 0.9))
         if side := prepare_side(rest, name):
             bulk = _measure(side, portion(progress, 0.9, 1))
+    gram, n = None, len(samples)
     if side:
         columns, variance_share = _dominant_part(bulk)
+        if options.kernel == "linear" and side.width > n:
+            gram, kept = np.full((n, n), np.nan), np.delete(np.arange(n), far if set_aside else [])
+            gram[np.ix_(kept, kept)] = bulk.gram
     outliers = tuple(far.tolist()) if share > _OUTLIER_SHARE else ()
     found = outliers, share, columns, variance_share, set_aside, zero_median, symmetric, equal
-    return Culprits(*found), linear_chance
+    return Culprits(*found, linear_chance), gram
 
 
 def own_products(samples: Samples, options: Options, progress: Progress) -> Products:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from cka_core import formulas
 from cka_core._engine.jackknife import Shortcut, leave_rows_out
 from cka_core._engine.products import pair_products
 from cka_core._engine.progress import Progress, portion, silent, sparing, steps
@@ -136,13 +137,12 @@ def diagnose_pair(
     score, chance = biased.cka(0, 1), biased.chance(0, 1)
     debiased, interval, note = _debias(pair, options, scores, portion(progress, 0.62, 0.65))
 
-    culprits = [
-        find_culprits(pair[index], "XY"[index], options, told)[0]
-        for index, told in steps(range(2), portion(progress, 0.65, 0.85))
-    ]
+    looks = steps(range(2), portion(progress, 0.65, 0.85))
+    both = (find_culprits(pair[index], "XY"[index], options, told) for index, told in looks)
+    culprits, grams = zip(*both, strict=True)
     quoted = debiased.value if options.debiased else score
     told = portion(progress, 0.85, 0.95)
-    without = _without_culprits(pair, culprits, options, quoted, shortcut, told)
+    without = _without_culprits(pair, culprits, options, quoted, shortcut, grams, told)
     repeats = repeated_rows(culprits[0].equal_rows, culprits[1].equal_rows)
     warnings = list(repeat_cautions(repeats, n, names[0]))
     if doubt := label_doubt([("X", x), ("Y", y)]):
@@ -204,7 +204,8 @@ def layer_warnings(
     for key, told in steps(list(layers), sparing(progress)):
         is_rbf = options.kernel == "rbf"
         first = portion(told, 0, 0.2 if is_rbf else 1)
-        culprits[key], own_chance[key] = find_culprits(layers[key], "A layer", options, first)
+        culprits[key] = find_culprits(layers[key], "A layer", options, first)[0]
+        own_chance[key] = culprits[key].linear_chance
         if is_rbf and own_chance[key]:
             own_chance[key] = own_products(layers[key], options, portion(told, 0.2, 1)).chance(0, 0)
 
@@ -249,12 +250,24 @@ def _debias(
     return Outcome(score), (max(-1.0, score - reach), min(1.0, score + reach)), _INTERVAL_SCOPE
 
 
+def _score_of_rest(grams: Sequence[Matrix | None], debiased: bool) -> float | None:
+    """From Gram matrices with NaN for each side's outliers. None unless it keeps its digits."""
+    if grams[0] is None or grams[1] is None:
+        return None
+    kept = ~np.isnan(grams[0].diagonal() + grams[1].diagonal())
+    both = np.array(grams)[:, kept][:, :, kept]
+    centred = (formulas.u_centre if debiased else formulas.centre_kernel)(both)
+    is_sound = (formulas.inner(centred, centred) > 1e-6 * formulas.inner(both, both)).all()
+    return float(formulas.alignment(*centred)) if is_sound else None
+
+
 def _without_culprits(
     pair: Sequence[Samples],
     culprits: Sequence[Culprits],
     options: Options,
     score: float | None,
     shortcut: Shortcut | None,
+    grams: Sequence[Matrix | None],
     progress: Progress,
 ) -> dict[Kind, str]:
     """Sentences on the score without the outliers of both sides, and without their columns."""
@@ -264,18 +277,19 @@ def _without_culprits(
         x_part, y_part = rows if kind is Kind.OUTLIERS else columns
         if score is None or not (x_part or y_part):
             continue
-        what = "it" if len(x_part or y_part) == 1 else "them"
+        what, after, cuts = "it" if len(x_part or y_part) == 1 else "them", None, columns
         if kind is Kind.OUTLIERS:
-            known = shortcut and shortcut(list({*x_part, *y_part}), options.debiased)
-            x, y = (np.delete(samples, x_part + y_part, axis=0) for samples in pair)
+            cuts = [tuple({*x_part, *y_part})] * 2
+            known = shortcut and shortcut(cuts[0], options.debiased)
+            after = known.cka(0, 1) if known else _score_of_rest(grams, options.debiased)
             if x_part and y_part and set(x_part) != set(y_part):
                 what = "the outliers of both sides"
-        else:
-            known = None
-            x, y = (np.delete(s, c, axis=1) if c else s for s, c in zip(pair, columns, strict=True))
-            if x_part and y_part:
-                what = "the dominant columns of both sides"
-        after = attempt((known or pair_products(x, y, options, told)).cka, 0, 1).value
+        elif x_part and y_part:
+            what = "the dominant columns of both sides"
+        if after is None:
+            axis = int(kind is Kind.DOMINANT_COLUMNS)
+            x, y = (np.delete(s, c, axis) if c else s for s, c in zip(pair, cuts, strict=True))
+            after = attempt(pair_products(x, y, options, told).cka, 0, 1).value
         name = "debiased score" if options.debiased else "score"
         result = "is undefined" if after is None else f"goes from {score:.3f} to {after:.3f}"
         sentences[kind] = f" Without {what}, the {name} {result}."

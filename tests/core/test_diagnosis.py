@@ -282,3 +282,17 @@ def test_a_large_grid_prints_its_corner():
         "Linear CKA of 12 × 2 layers, not debiased (the first 8 × 2; all are in .values)"
     )
     assert lines[10].startswith("Warning: The chance level is high")
+
+
+@pytest.mark.parametrize("size", [1e3, 1e12, 1e200])
+@pytest.mark.parametrize("debiased", [False, True])
+@pytest.mark.parametrize("y_scale", [1, 1e-15, 1e15])
+def test_wide_data_quotes_the_score_without_the_outliers_of_both_sides(size, debiased, y_scale):
+    x, noise = np.random.RandomState(0).randn(2, 30, 80)
+    y = (x + noise) * y_scale
+    x[3, 0], y[7, 1] = size, size * y_scale
+    rest = np.delete(np.arange(30), [3, 7])
+    expected = plain.kernel_cka(x[rest] @ x[rest].T, y[rest] @ y[rest].T, debiased)
+    found = diagnose_pair(x, y, Options("linear", debiased, 1.0))
+    quoted = [each for each in found.warnings if each.kind == "outliers"]
+    assert len(quoted) == 2 and all(each.endswith(f" to {expected:.3f}.") for each in quoted)
