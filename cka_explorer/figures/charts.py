@@ -113,10 +113,10 @@ def heatmap(values: ArrayLike, span: Span | None = None, **more: Any) -> Json:
     array = np.asarray(values, dtype=float)
     strongest = [1, _tint(palette.POSITIVE_RGB, palette.STRONGEST_TINT)]
     is_numbered = max(array.shape) <= _MOST_NUMBERED
+    reach = float(np.nan_to_num(abs(array)).max()) or 1.0
     if span:
         scale = [[0, _tint(palette.POSITIVE_RGB, 0.04)], strongest]
     else:
-        reach = float(np.nanmax(abs(array))) or 1.0
         span = -reach, reach
         scale = [
             [0, _tint(palette.NEGATIVE_RGB, palette.STRONGEST_TINT)],
@@ -124,7 +124,7 @@ def heatmap(values: ArrayLike, span: Span | None = None, **more: Any) -> Json:
             [0.5, _tint(palette.POSITIVE_RGB, 0)],
             strongest,
         ]
-        if not is_numbered and np.nanmin(array) < 0:
+        if not is_numbered and (array < 0).any():
             scale = [[k / 4, colour] for k, colour in enumerate(palette.SIGNED)]
     trace: Json = {"type": "heatmap", "colorscale": scale, "zmin": span[0], "zmax": span[1]}
     trace |= {"showscale": False, "hoverongaps": False, "x0": 1, "y0": 1}
@@ -134,7 +134,7 @@ def heatmap(values: ArrayLike, span: Span | None = None, **more: Any) -> Json:
         return trace | numbers | {"z": listed(array, 12), "xgap": 1, "ygap": 1} | more
     # Plotly's binary form, a third of the size of the same numbers in JSON.
     # Four digits of the largest entry are all that a hover shows, and they compress.
-    array = array.round(3 - math.floor(math.log10(np.nanmax(abs(array)) or 1))) + 0.0
+    array = array.round(3 - math.floor(math.log10(reach))) + 0.0
     data = base64.b64encode(array.astype("<f4").tobytes()).decode()
     return (
         trace | {"z": {"dtype": "f4", "bdata": data, "shape": "{},{}".format(*array.shape)}} | more

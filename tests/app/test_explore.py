@@ -424,3 +424,9 @@ def test_mistyped_text_stays_in_its_box_and_no_drag_can_overwrite_it(key, repres
     )
     assert "oops" in app.error[0].value
     assert message(app)["parts"]["picture"]["grips"] == []
+
+
+@pytest.mark.parametrize("query", ["debiased=true", "x=1 1; 1 1; 1 1"])
+def test_the_disc_is_blank_where_no_map_has_a_score(query):
+    shading = parts_of(f"/?representation=Matrix&{query}")["sweep"][0]["data"][0]
+    assert np.isnan(np.frombuffer(base64.b64decode(shading["z"]["bdata"]), "<f4")).all()
