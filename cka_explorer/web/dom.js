@@ -42,7 +42,7 @@ const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowR
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
 const prefersStillness = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
-const fromBase64 = (text) => Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
+const fromBase64 = (text, letters = atob(text)) => new Uint8Array(letters.length).map((_, k) => letters.charCodeAt(k));
 const unzip = (bytes) =>
   new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("gzip"))).json();
 

@@ -46,9 +46,10 @@ const controlsChanging = new MutationObserver((changes) => {
 
 // Widgets mount in their own time, so watch the frame for sections, and each section for changes.
 function watchControls() {
-  for (const frame of all(".st-key-view")) controlsChanging.observe(frame, { childList: true });
-  const sections = ".st-key-view > :not([class*=st-key-region-]), [class*=st-key-your_data-]";
-  for (const section of all(sections)) {
+  const [frame, own] = [".st-key-view", ".st-key-page-your_data"].map((name) => all(name)[0]);
+  if (frame) controlsChanging.observe(frame, { childList: true });
+  const sections = [...(frame?.children ?? []), ...(own ? all("[class*=-your_data-]", own) : [])];
+  for (const section of sections.filter(({ className }) => !className.includes("-region-"))) {
     controlsChanging.observe(section, { subtree: true, childList: true, attributes: true });
   }
 }

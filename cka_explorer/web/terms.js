@@ -13,9 +13,9 @@ const tooltip = make("div", { id: "meaning", role: "tooltip", hidden: true });
 let markedParts = "";
 
 function markTerms() {
-  /** @type {{ painted?: string }[]} */
-  const parts = /** @type {any} */ (all(".region, .region > .kind-html"));
-  const state = `${all("dfn").length} ${innerWidth} ${parts.map((part) => part.painted?.length)}`;
+  // New numbers bring no new terms.
+  const letters = all(".region").map((each) => each.textContent?.replace(/[^a-z]+/g, "").length);
+  const state = `${all("dfn").length} ${letters}`;
   if (state === markedParts) return;
   const seen = new Set();
   /** @type {Set<Element | null>} */
@@ -73,4 +73,5 @@ function showMeaning({ target, type }) {
 
 for (const type of ["pointerover", "pointerdown", "focusin"]) addEventListener(type, showMeaning);
 for (const type of ["wheel", "touchmove"]) addEventListener(type, () => (tooltip.hidden = true));
+addEventListener("resize", () => (markedParts = ""));
 addEventListener("keydown", ({ key }) => key === "Escape" && (tooltip.hidden = true));
