@@ -62,6 +62,11 @@ def rbf_gram(x: Stack, bandwidth: float | Stack = 1.0) -> Stack:
     return np.asarray(np.exp(-squares / (2 * bandwidth**2 * _median(squares))))
 
 
+def rbf_sigma(x: Stack, bandwidth: float = 1.0) -> float:
+    """The σ of `rbf_gram`, for one matrix."""
+    return bandwidth * float(np.sqrt(_median(squared_distances(x)).item()))
+
+
 def _median(squares: Stack) -> Stack:
     """Of all squared distances or, where that is 0, of those that are not."""
     ordered = np.sort(squares.reshape(*squares.shape[:-2], 1, -1))

@@ -52,7 +52,7 @@ def _curve_line(settings: Settings, slider: Slider) -> Json:
     panel = charts.sweep_panel(slider.values(), {"": scores}, (0, None), x_axis, (floor, 1.05))
     alt = f"CKA against {slider.label.lower()}, with a gap wherever it is undefined."
     panel.y_axis["title"] = {"text": "CKA"}
-    return charts.figure(panel, alt=alt, height=_HEIGHT) | {"slider": slider.key}
+    return charts.figure(panel, alt=alt, height=_HEIGHT, slider=slider.key)
 
 
 def curves(settings: Settings, score: Outcome[float], moving: Slider | None) -> Content:

@@ -16,7 +16,6 @@ from cka_explorer.scenes.views import File
 
 _SIZE, _PITCH = 260, 340  # of a panel, and from one column to the next
 _FRAME = f'<rect width="{_SIZE}" height="{_SIZE}" fill="none" stroke="#999"/>'
-_COLOURS = {"X": palette.X, "Y": palette.Y}
 _MARKS = ("m-9 0a9 9 0 1 0 0-.1z", "m-12 0l12 12 12-12-12-12z", "m0-12l12 21h-24z")
 
 
@@ -43,20 +42,20 @@ def _points(pair: Pair, settings: Settings, side: str) -> str:
         svg += f'<path d="M{tips[0]}L{start} {tips[1]}" fill="none" stroke="black"/>'
     if pair.small:
         corners = " ".join(f"{x},{y}" for x, y in points)
-        svg += f'<polygon points="{corners}" fill="none" stroke="{_COLOURS[side]}"/>'
+        svg += f'<polygon points="{corners}" fill="none" stroke="{palette.SIDES[side]}"/>'
     for index, (x, y) in enumerate(points):
         kind = index * drawn["classes"] // len(points) if drawn["classes"] else "XY".index(side)
-        colour = palette.CLASSES[kind] if drawn["classes"] else _COLOURS[side]
+        colour = palette.CLASSES[kind] if drawn["classes"] else palette.SIDES[side]
         at = f"translate({x} {y}) scale({1 if pair.small else 0.35})"
         svg += f'<path transform="{at}" d="M0 0{_MARKS[kind]}" fill="{colour}"/>'
         svg += _text(index + 1, x, y, 14) * pair.small
     centre = f'<path d="M{x1} {y1}m-5 0h10m-5-5v10" stroke="black" stroke-width="2"/>'
-    return svg + centre + _text(f"The points of {side}", _SIZE / 2, -16, fill=_COLOURS[side])
+    return svg + centre + _text(f"The points of {side}", _SIZE / 2, -16, fill=palette.SIDES[side])
 
 
 def _gram(pair: Pair, side: str) -> str:
     name = f"{'KL'['XY'.index(side)]}, the Gram matrix of {side}"
-    svg = _text(name, _SIZE / 2, -16, fill=_COLOURS[side])
+    svg = _text(name, _SIZE / 2, -16, fill=palette.SIDES[side])
     if not grams.has_grams(pair):
         return svg + _text("Debiasing needs 4 points.", _SIZE / 2, _SIZE / 2)
     values = grams.gram(pair, points := pair.x if side == "X" else pair.shape_of_y())

@@ -1,6 +1,6 @@
 """Explore, from its settings to its scene."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache, partial
 
 from cka_core.errors import Reason
@@ -25,10 +25,8 @@ from cka_explorer.figures.prose import aside
 from cka_explorer.figures.steps import steps_html
 from cka_explorer.formatting import fixed, write_number
 from cka_explorer.scenes.parameters import Settings, Slider
-from cka_explorer.scenes.views import Content, Scene, View, action_button
+from cka_explorer.scenes.views import Parts, Scene, View, action_button
 from cka_explorer.web import beside
-
-Parts = dict[str, Content | Callable[[], Content]]
 
 
 def _words(pair: Pair, settings: Settings, score: Outcome[float]) -> str:

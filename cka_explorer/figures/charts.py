@@ -68,29 +68,22 @@ def _trace(x: Any, y: Any, name: str, **more: Any) -> Json:
     return trace | {"showlegend": bool(name), "hovertemplate": _HOVER} | more
 
 
-def line(
-    x: Any,
-    y: Any,
-    *,
-    name: str = "",
-    colour: str = palette.SCORE,
-    dash: str = "solid",
-    width: float = 2.5,
-) -> Json:
-    return _trace(x, y, name, mode="lines", line={"color": colour, "dash": dash, "width": width})
+def line(x: Any, y: Any, *, name: str = "", colour: str = palette.SCORE, **look: Any) -> Json:
+    """`look` may set Plotly's `dash` and `width`."""
+    look = {"color": colour, "dash": "solid", "width": 2.5} | look
+    return _trace(x, y, name, mode="lines", line=look)
 
 
-def dots(
-    x: Any,
-    y: Any,
-    *,
-    name: str = "",
-    colour: str = palette.SCORE,
-    symbol: str = "circle",
-    size: float = 6,
-) -> Json:
-    marker = {"color": colour, "symbol": symbol, "size": size}
-    return _trace(x, y, name, mode="markers", marker=marker)
+def dots(x: Any, y: Any, name: str = "", colour: str = palette.SCORE, **look: Any) -> Json:
+    """`look` may set Plotly's `symbol` and `size`."""
+    look = {"color": colour, "symbol": "circle", "size": 6} | look
+    return _trace(x, y, name, mode="markers", marker=look)
+
+
+def side_dots(side: str, points: Any, name: str = "", hollow: bool = False, size: int = 6) -> Json:
+    """Points in the colour and the shape of "X" or of "Y"."""
+    symbol = ("circle" if side == "X" else "diamond") + "-open" * hollow
+    return dots(points[:, 0], points[:, 1], name, palette.SIDES[side], symbol=symbol, size=size)
 
 
 def bars(x: Any, y: Any, name: str = "", colour: str = palette.NEUTRAL, **more: Any) -> Json:
@@ -145,12 +138,6 @@ def axis(title: str = "", span: Span | None = None, **more: Any) -> Json:
     return ({"title": {"text": title}} if title else {}) | ({"range": span} if span else {}) | more
 
 
-def log_axis(title: str, values: Sequence[float]) -> Json:
-    """With ticks at a few of `values`, both ends among them."""
-    ticks = [values[round(place)] for place in np.linspace(0, len(values) - 1, 5)]
-    return axis(title, type="log", tickvals=ticks, ticktext=[f"{tick:g}" for tick in ticks])
-
-
 @dataclass(frozen=True)
 class Panel:
     """Titles and names are Plotly's markup, so a reader's text must be escaped first."""
@@ -202,10 +189,11 @@ def marker(x: float | None, y: float | None, colour: str = palette.SCORE) -> Jso
     return dot | {"name": "", "showlegend": False, "hovertemplate": _HOVER}
 
 
-def figure(*panels: Panel, alt: str, columns: int | None = None, height: float = 19) -> Json:
+def figure(*panels: Panel, alt: str, columns: int = 0, height: float = 19, **more: Any) -> Json:
     """Panels in a grid, by default in one row. `alt` says what it shows; `height` is in rem.
 
-    In a grid the bottom row and the left column label the axes.
+    In a grid the bottom row and the left column label the axes. `more` is for web/figure.js, such
+    as the `slider` that Play moves.
     """
     columns = columns or len(panels)
     rows = -(-len(panels) // columns)
@@ -234,4 +222,4 @@ def figure(*panels: Panel, alt: str, columns: int | None = None, height: float =
         layout["legend"] = {"yref": "container", "y": 1, "yanchor": "top"}
     top = 6 + 22 * bool(layout["annotations"]) + 20 * ("legend" in layout)
     layout["margin"] = {"l": 4, "r": 8, "b": 4, "t": top}
-    return {"kind": "figure", "data": data, "layout": layout, "alt": alt, "height": height}
+    return {"kind": "figure", "data": data, "layout": layout, "alt": alt, "height": height} | more

@@ -6,6 +6,7 @@ with diamonds, and curves differ in dash.
 
 X = "#2b83c9"
 Y = "#d16b00"
+SIDES = {"X": X, "Y": Y}
 SCORE = "#14957f"
 OTHER = "#a65fb8"
 NEUTRAL = "#808495"

@@ -1,6 +1,5 @@
 """Invariances, from its settings to its scene."""
 
-from collections.abc import Callable
 from dataclasses import asdict
 from functools import cache, partial
 from html import escape
@@ -13,16 +12,7 @@ from cka_explorer.invariances.grid import badge, grid_html
 from cka_explorer.invariances.measures import FEATURED, MEASURES, NOTATION, Measure
 from cka_explorer.scenes.parameters import Choice, Range, Settings, Switch
 from cka_explorer.scenes.sitemap import link_to
-from cka_explorer.scenes.views import (
-    Content,
-    Part,
-    Scene,
-    View,
-    button,
-    headline,
-    one_by_one,
-    title,
-)
+from cka_explorer.scenes.views import Part, Parts, Scene, View, button, headline, one_by_one, title
 from cka_explorer.web import beside
 
 _USUAL = Setting()
@@ -113,7 +103,7 @@ def scene(settings: Settings) -> Scene:
     cell = cells.scored(setting, MEASURES[settings.measure], COLUMNS[settings.transform])
     names = MEASURES if settings.all_measures else FEATURED
     # Only the chosen cell's scores follow a slider. The rest catches up on release.
-    parts: dict[str, Content | Callable[[], Content]] = {
+    parts: Parts = {
         "title": _TITLE,
         "grid": lambda: grid_html(list(dict.fromkeys([*names, settings.measure])), cell),
         "change": prose(explanations.what_is_done(cell.transform)),

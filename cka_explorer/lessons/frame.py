@@ -3,24 +3,20 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from typing import Any
+
+import numpy as np
 
 from cka_core.outcome import Outcome
+from cka_explorer.figures import charts
 from cka_explorer.figures.prose import aside, prose
 from cka_explorer.formatting import fixed
 from cka_explorer.scenes.parameters import Choice, Parameter, Settings, Slider, Switch
-from cka_explorer.scenes.views import (
-    Content,
-    Part,
-    Scene,
-    View,
-    button,
-    headline,
-    one_by_one,
-    title,
-)
+from cka_explorer.scenes.views import Part, Parts, Scene, View, button, headline, one_by_one, title
 from cka_explorer.web import beside
 
-Lazy = Content | Callable[[], Content]
+# A measure's name → its value. The first is the one that a curve's dot follows.
+Scores = Mapping[str, float | None]
 
 _PARTS = {
     "contents": Part("List of parts", "head", in_tour=False, within="part"),
@@ -52,6 +48,18 @@ def further(markdown: str) -> str:
     return prose(f"### Going further\n{markdown}")
 
 
+def sweep(
+    slider: Slider, now: float, scores: Callable[[Any], Scores], label: str = "", **more: Any
+) -> charts.Panel:
+    """A curve of each score against the slider. `more` has `log`, or is for `sweep_panel`."""
+    stops, here, across = slider.values(), scores(now), charts.axis(label or slider.label)
+    if more.pop("log", False):
+        ticks = [stops[round(place)] for place in np.linspace(0, len(stops) - 1, 5)]
+        across |= {"type": "log", "tickvals": ticks, "ticktext": [f"{tick:g}" for tick in ticks]}
+    curves = {name: [scores(stop)[name] for stop in stops] for name in here}
+    return charts.sweep_panel(stops, curves, (now, next(iter(here.values()))), across, **more)
+
+
 @dataclass(frozen=True)
 class Shown:
     """What a lesson shows at some settings."""
@@ -59,7 +67,7 @@ class Shown:
     label: str = ""  # of the headline score
     score: Outcome[float] | None = None
     finding: str = ""  # what happened, as Markdown. Without it, the why and the moral wait too
-    parts: Mapping[str, Lazy] = field(default_factory=dict)  # by their names above
+    parts: Mapping[str, Any] = field(default_factory=dict)  # by their names above
     facts: Mapping[str, str] = field(default_factory=dict)
 
 
@@ -110,12 +118,12 @@ def lesson_page(name: str, heading: str, lead: str, lessons: Sequence[Lesson]) -
         return f'<nav aria-label="Parts"><ol>{lists[False]}</ol>{advanced}</nav>'
 
     @lru_cache(maxsize=len(lessons))
-    def surroundings(part: str) -> tuple[Lesson, dict[str, Lazy]]:
+    def surroundings(part: str) -> tuple[Lesson, Parts]:
         position = [lesson.name for lesson in lessons].index(part)
         lesson = lessons[position]
         lead_in = "An advanced question" if lesson.advanced else "The question"
         label = "Source" if len(lesson.sources) == 1 else "Sources"
-        parts: dict[str, Lazy] = {
+        parts: Parts = {
             "title": title(heading, lead),
             "contents": contents(lesson),
             "claim": f'<p class="lead-in">{lead_in}</p><h2 tabindex="-1">{lesson.question}</h2>',

@@ -23,6 +23,8 @@ from cka_explorer.scenes.parameters import (
 
 # HTML; or what a painter of web/stage.js draws, named by its "kind"; or a list of such.
 Content = str | dict[str, Any] | list[Any]
+# A function stands for a part that is too slow to follow the hand. It catches up on release.
+Parts = dict[str, Content | Callable[[], Content]]
 
 # Every page takes these. They change what is on show, and never a number.
 DISPLAY = (
@@ -80,7 +82,6 @@ _FRAME = ("head", "text", Controls("controls"), "lead", Controls("source"), "res
 @dataclass(frozen=True)
 class Scene:
     score: Outcome[float] | None = None
-    # A function stands for a part that is too slow to follow the hand. It catches up on release.
     parts: Mapping[str, Content | Callable[[], Content]] = field(default_factory=dict)
     # The numbers, besides the score, that a tour's answer may quote.
     facts: Callable[[], Mapping[str, str]] = dict

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import integrate, stats
 from scipy.spatial.distance import cdist
 
 from cka_core import cka
@@ -23,7 +24,7 @@ from cka_explorer.lessons.kernels import (
     scale,
     shared,
 )
-from tests.app.opening import score_of
+from tests.app.opening import parts_of, score_of
 
 approx = pytest.approx
 
@@ -40,37 +41,37 @@ def plain_rbf_cka(x, y, bandwidth):
     return np.trace(grams[0] @ grams[1]) / np.linalg.norm(grams[0]) / np.linalg.norm(grams[1])
 
 
-@pytest.mark.parametrize("name", ANSCOMBE)
-def test_anscombes_sets_have_the_published_statistics(name):
-    summary = correlation.anscombe_summary(name)
-    assert summary.means == approx((9, 7.5), abs=0.001)
-    assert summary.variances == approx((11, 4.125), abs=0.003)
-    assert (summary.fit(0), summary.fit(10)) == approx((3, 8), abs=0.005)
-    assert summary.linear == approx(summary.correlation**2)
-    assert 0.666 < summary.linear < 0.667
-    assert summary.zero_median == (name == "IV")
+def test_anscombes_sets_have_the_published_statistics():
+    rows = correlation.statistics(1.0)
+    published = [[value] * 4 for value in (9, 7.5, 11, 4.125, 0.816, 0.6665)]
+    assert np.array(list(rows.values())[:-1]) == approx(np.array(published), abs=0.003)
+    assert rows["Linear CKA"] == approx(np.square(rows["Correlation"]))
+    for name, (x, _) in ANSCOMBE.items():
+        assert correlation._set_panel(name).traces[0]["y"] == approx([4, 13], abs=0.005)
+        is_tied = np.median(abs(np.subtract.outer(x, x))) == 0
+        assert is_tied == (f"In set {name} " in correlation.LESSON.details)
 
 
 def test_rbf_cka_tells_anscombes_sets_apart_until_it_is_wide():
-    scores = correlation.anscombe_rbf(1.0)
-    assert scores == approx({name: plain_rbf_cka(*pair, 1) for name, pair in ANSCOMBE.items()})
-    assert np.diff(sorted(scores.values())).min() > 0.1
-    assert list(correlation.anscombe_rbf(20.0).values()) == approx([0.6665] * 4, abs=0.003)
+    scores = correlation.statistics(1.0)["RBF CKA"]
+    assert scores == approx([plain_rbf_cka(*pair, 1) for pair in ANSCOMBE.values()])
+    assert np.diff(sorted(scores)).min() > 0.1
+    assert correlation.statistics(20.0)["RBF CKA"] == approx([0.6665] * 4, abs=0.003)
+
+
+def rho(q, noise):
+    return covariance.terms(covariance.covariances(q, noise))[-1]
 
 
 @given(q=st.integers(1, covariance.MOST_Y_FEATURES), noise=st.floats(0, 2))
-def test_rho_is_linear_cka_and_the_norm_is_the_sum_of_squared_singular_values(q, noise):
-    x, y = covariance.mixed_pair(q, noise)
-    found = covariance.covariances(q, noise)
-    assert found.cross == approx(np.cov(x, y, rowvar=False)[:3, 3:])
-    assert found.cross_norm_squared == approx(np.sum(np.square(found.singular_values)))
-    assert found.rho == approx(cka(x, y))
+def test_rho_is_linear_cka(q, noise):
+    assert rho(q, noise) == approx(cka(*covariance.mixed_pair(q, noise)))
 
 
 def test_rho_is_one_for_a_rotation_and_falls_with_noise():
-    assert covariance.covariances(3, 0).rho == approx(1)
+    assert rho(3, 0) == approx(1)
     for q in range(1, covariance.MOST_Y_FEATURES + 1):
-        assert (np.diff(covariance.rho_by_noise(q)) < 0).all()
+        assert (np.diff([rho(q, noise) for noise in shared.NOISE.values()]) < 0).all()
 
 
 @pytest.mark.parametrize("n", range(3, samples.MOST_SMALL_SIZE + 1))
@@ -78,71 +79,76 @@ def test_rho_is_one_for_a_rotation_and_falls_with_noise():
 def test_both_routes_reach_the_same_whole_numbers(n, p):
     x, y = samples.whole_number_pair(n, p)
     assert not x.sum(axis=0).any() and not y.sum(axis=0).any()
-    features, rows = samples.feature_route(x, y), samples.sample_route(x, y)
-    totals = features.numerator, features.x_squares, features.y_squares
-    assert totals == (rows.numerator, rows.x_squares, rows.y_squares)
+    top, left, right = totals = samples.feature_route(x, y)[1]
+    assert totals == samples.sample_route(x, y)[1]
     assert all(total.is_integer() for total in totals)
-    assert features.score == approx(cka(x, y))
+    assert top / np.sqrt(left * right) == approx(cka(x, y))
 
 
 def test_both_routes_reproduce_the_worked_example():
     for route in (samples.feature_route, samples.sample_route):
-        found = route(shared.SMALL_X, scale.WORKED_Y)
-        assert (found.numerator, found.x_squares, found.y_squares) == (9.5, 10, 10.75)
+        assert route(shared.SMALL_X, scale.WORKED_Y)[1] == [9.5, 10, 10.75]
 
 
 def test_the_parabola_scores_zero_linear_and_its_reference_value_under_rbf():
-    scores = kernel_trick.shape_scores("Parabola", 0.0)
-    assert scores.linear == approx(0, abs=1e-12)
-    assert scores.rbf[1.0] == approx(0.32355, abs=5e-6)
+    (linear, _), rbf = kernel_trick.shape_scores("Parabola", 0.0)
+    assert linear == approx(0, abs=1e-12)
+    assert rbf[1.0][0] == approx(0.32355, abs=5e-6)
 
 
 @pytest.mark.parametrize("shape", shared.SHAPES)
 def test_rbf_sees_every_dependence_and_turns_linear_when_wide(shape):
-    scores = kernel_trick.shape_scores(shape, 0.0)
-    assert scores.rbf[0.3] == approx(plain_rbf_cka(*kernel_trick.shape_on_grid(shape, 0.0), 0.3))
-    assert (scores.rbf[0.3] > 3 * scores.rbf_chance[0.3]) == (shape != "Independent")
-    assert scores.rbf[20.0] == approx(scores.linear, abs=0.005)
-    assert scores.rbf_chance[0.05] > 10 * scores.rbf_chance[20.0]
+    (linear, _), rbf = kernel_trick.shape_scores(shape, 0.0)
+    score, by_chance = rbf[0.3]
+    assert score == approx(plain_rbf_cka(*kernel_trick.shape_on_grid(shape, 0.0), 0.3))
+    assert (score > 3 * by_chance) == (shape != "Independent")
+    assert rbf[20.0][0] == approx(linear, abs=0.005)
+    assert rbf[0.05][1] > 10 * rbf[20.0][1]
+
+
+@given(n=st.integers(2, 30), seed=st.integers(0, 10**6))
+def test_every_way_to_the_sum_is_the_trace_of_khlh(n, seed):
+    x, y = np.random.RandomState(seed).randn(2, n, 3) + 1
+    k0, l0, h = x @ x.T, np.exp(-cdist(y, y, "sqeuclidean")), np.eye(n) - 1 / n
+    assert list(kernel_trick.sums(k0, l0).values()) == approx([np.trace(k0 @ h @ l0 @ h)] * 4)
 
 
 @pytest.mark.parametrize(
     ("translation", "alignment"), [(0, 1), (1, 0.41522740), (2, 0.12559009), (5, 0.02093810)]
 )
 def test_translation_swings_uncentred_alignment_and_leaves_cka(translation, alignment):
-    found = centring.translated_copy(translation, False)
-    assert found.uncentred_alignment == approx(alignment, abs=5e-9)
-    assert found.cka == approx(1)
-    assert found.centred == approx(np.array([[1, 0, -1], [0, 1, -1], [-1, -1, 2]]))
+    scores = centring.alignments("Translation", False, translation)
+    assert list(scores.values()) == approx([alignment, 1], abs=5e-9)
+    k = centring.tables("Translation", False, translation)[2]
+    assert k == approx(np.array([[1, 0, -1], [0, 1, -1], [-1, -1, 2]]))
 
 
 def test_a_wide_kernel_aligns_unrelated_data_unless_it_is_centred():
-    found = centring.unrelated_rbf(20.0, False)
-    assert found.uncentred_alignment > 0.999
-    assert found.cka == approx(plain_rbf_cka(*centring.unrelated_pair(), 20))
-    assert found.cka < 0.05
+    uncentred, centred = centring.alignments("Bandwidth", False, 20.0).values()
+    assert uncentred > 0.999
+    assert centred == approx(plain_rbf_cka(*centring.unrelated_pair(), 20))
+    assert centred < 0.05
 
 
 @pytest.mark.parametrize("bandwidth", shared.BANDWIDTHS)
 def test_standardising_centres_a_linear_kernel_but_no_rbf_kernel(bandwidth):
-    found = centring.translated_copy(3, True)
-    assert found.kernel == approx(found.centred)
-    found = centring.unrelated_rbf(bandwidth, True)
-    assert found.kernel.mean() > 0.02
-    assert found.centred.mean(axis=0) == approx(0, abs=1e-14)
+    k0, _, k, _ = centring.tables("Translation", True, 3)
+    assert k0 == approx(k)
+    k0, _, k, _ = centring.tables("Bandwidth", True, bandwidth)
+    assert k0.mean() > 0.02
+    assert k.mean(axis=0) == approx(0, abs=1e-14)
 
 
 @given(st.floats(0.01, 4))
 def test_scaling_y_multiplies_hsic_by_the_square_and_leaves_cka(factor):
-    found = scale.scaled(factor)
-    assert found.hsic_xy == approx(2.375 * factor**2)
-    assert found.cka.value**2 == approx(361 / 430)
-    assert found.cka.value == approx(found.hsic_xy / np.sqrt(found.hsic_xx * found.hsic_yy))
+    hsic, score = scale.scaled(factor)
+    assert hsic == approx(2.375 * factor**2)
+    assert score.value**2 == approx(361 / 430)
 
 
 def test_scaling_by_zero_leaves_hsic_zero_and_cka_undefined():
-    found = scale.scaled(0.0)
-    assert (found.hsic_xy, found.cka.undefined.reason) == (0, "constant")
+    hsic, score = scale.scaled(0.0)
+    assert (hsic, score.undefined.reason) == (0, "constant")
 
 
 @pytest.mark.parametrize("shape", shared.SHAPES)
@@ -167,11 +173,20 @@ def test_mmd_squared_between_the_two_clouds_is_hsic(rho):
     def mean_kernel(a, b):
         return np.exp(-cdist(a, b, "sqeuclidean") / 2).mean()
 
-    found = distributions.pair_discrepancy(rho)
-    assert found.within_joint == approx(mean_kernel(joint, joint))
-    assert found.within_product == approx(mean_kernel(product, product))
-    assert found.between == approx(mean_kernel(joint, product))
-    assert found.mmd_squared == approx(distributions.pair_hsic(rho), abs=1e-14)
+    *means, mmd_squared = distributions.discrepancy(rho)
+    clouds = (joint, joint), (product, product), (joint, product)
+    assert means == approx([mean_kernel(*each) for each in clouds])
+    assert mmd_squared == approx(distributions.pair_hsic(rho), abs=1e-14)
+
+
+@pytest.mark.parametrize("rho", [0, 0.3, -0.8])
+def test_mutual_information_is_the_kl_divergence(rho):
+    axis = np.linspace(-9, 9, 181)
+    grid = np.stack(np.meshgrid(axis, axis), axis=-1)
+    joint = stats.multivariate_normal(cov=[[1, rho], [rho, 1]]).logpdf(grid)
+    density = np.exp(joint) * (joint - stats.norm.logpdf(grid).sum(axis=-1))
+    divergence = integrate.trapezoid(integrate.trapezoid(density, axis), axis)
+    assert distributions.mutual_information(rho) == pytest.approx(divergence, abs=1e-10)
 
 
 def test_a_samples_hsic_is_small_but_above_zero_when_rho_is_zero():
@@ -199,9 +214,8 @@ def test_the_feature_map_and_its_kernel_give_one_score(weight, expected):
 )
 def test_imbalance_flatters_a_useless_kernel_until_it_is_centred(minority, perfect, useless):
     assert score_of(f"/kernels?part=Labels&minority={minority}") == f"{useless:.8f}"
-    found = labels.alignments(minority)
-    assert (found.perfect, found.perfect_centred) == approx((perfect, 1), abs=5e-9)
-    assert found.useless_centred.undefined
+    assert list(labels.alignments(minority).values())[1:] == approx([perfect, 1], abs=5e-9)
+    assert "<strong>undefined" in parts_of(f"/kernels?part=Labels&minority={minority}")["finding"]
 
 
 @pytest.mark.parametrize(

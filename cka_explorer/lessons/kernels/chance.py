@@ -20,6 +20,7 @@ SHUFFLES = 999
 SIGNIFICANCE = 0.05
 DRAW_NOISE = 0.2
 _BINS = 30
+_KERNEL = Choice("kernel", "Kernel", "RBF", ("RBF", "Linear"))
 
 
 def shape_at_random(shape: str, samples: int) -> tuple[Matrix, Matrix]:
@@ -88,11 +89,7 @@ def _show(settings: Settings) -> Shown:
 LESSON = Lesson(
     "Chance",
     "How can we tell whether a score is more than luck?",
-    [
-        SHAPE,
-        Choice("kernel", "Kernel", "RBF", ("RBF", "Linear")),
-        Stops("samples", "Samples, n", 30, SAMPLE_COUNTS),
-    ],
+    [SHAPE, _KERNEL, Stops("samples", "Samples, n", 30, SAMPLE_COUNTS)],
     _show,
     [references.GRETTON_TEST],
     text=f"""Each dot pairs an x with a y. Now **shuffle** the y values like a pack of cards, and

@@ -1,21 +1,17 @@
 """Anscombe's four sets: equal by every linear statistic, different under an RBF kernel."""
 
-import math
-from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 
 from cka_core import cka
-from cka_core.kernels import rbf_sigma
 from cka_explorer.data import references
 from cka_explorer.data.anscombe import ANSCOMBE
 from cka_explorer.figures import palette
 from cka_explorer.figures.charts import Panel, axis, dots, figure, line
 from cka_explorer.figures.prose import prose
 from cka_explorer.formatting import fixed
-from cka_explorer.lessons.frame import Lazy, Lesson, Shown, further, rounded
+from cka_explorer.lessons.frame import Lesson, Shown, rounded
 from cka_explorer.lessons.kernels.shared import BANDWIDTH, BANDWIDTHS
 from cka_explorer.scenes.parameters import Settings
 
@@ -23,72 +19,40 @@ _X_SPAN = (2.0, 20.0)
 _NEARLY_EQUAL = 0.03
 
 
-@dataclass(frozen=True)
-class Summary:
-    """What the usual statistics say of one of Anscombe's sets."""
-
-    means: tuple[float, float]
-    variances: tuple[float, float]
-    correlation: float
-    linear: float
-    zero_median: bool
-
-    def fit(self, x: float) -> float:
-        """The least-squares line's y at `x`."""
-        slope = self.correlation * math.sqrt(self.variances[1] / self.variances[0])
-        return self.means[1] + slope * (x - self.means[0])
-
-
-@lru_cache(maxsize=len(ANSCOMBE))
-def anscombe_summary(name: str) -> Summary:
-    x, y = (np.array(values, dtype=float) for values in ANSCOMBE[name])
-    return Summary(
-        (x.mean(), y.mean()),
-        (x.var(ddof=1), y.var(ddof=1)),
-        np.corrcoef(x, y)[0, 1],
-        cka(x, y),
-        rbf_sigma(x).zero_median,
-    )
-
-
 @lru_cache(maxsize=len(BANDWIDTHS))
-def anscombe_rbf(bandwidth: float) -> dict[str, float]:
-    return {name: cka(x, y, kernel="rbf", bandwidth=bandwidth) for name, (x, y) in ANSCOMBE.items()}
+def statistics(bandwidth: float) -> dict[str, list[float]]:
+    """Each row of the table, with a value for each set."""
+    x, y = np.array(list(ANSCOMBE.values())).swapaxes(0, 1)
+    return {
+        "Average x": x.mean(axis=1).tolist(),
+        "Average y": y.mean(axis=1).tolist(),
+        "Variance of x": x.var(axis=1, ddof=1).tolist(),
+        "Variance of y": y.var(axis=1, ddof=1).tolist(),
+        "Correlation": np.corrcoef(x, y).diagonal(len(x)).tolist(),
+        "Linear CKA": [cka(*pair) for pair in ANSCOMBE.values()],
+        "RBF CKA": [cka(*pair, kernel="rbf", bandwidth=bandwidth) for pair in ANSCOMBE.values()],
+    }
 
 
+@cache
 def _set_panel(name: str) -> Panel:
-    fit = line(
-        _X_SPAN, [anscombe_summary(name).fit(x) for x in _X_SPAN], colour=palette.NEUTRAL, width=1.5
-    )
-    return Panel(
-        f"Set {name}", [fit, dots(*ANSCOMBE[name], size=8)], axis("x", _X_SPAN), axis("y", (2, 14))
-    )
+    heights = np.polyval(np.polyfit(*ANSCOMBE[name], deg=1), _X_SPAN)
+    fit = line(_X_SPAN, heights, colour=palette.NEUTRAL, width=1.5)
+    axes = axis("x", _X_SPAN), axis("y", (2, 14))
+    return Panel(f"Set {name}", [fit, dots(*ANSCOMBE[name], size=8)], *axes)
 
 
-def _table(rbf: dict[str, float]) -> str:
-    def row(label: str, values: Iterable[float], decimals: int, mark: str = "") -> str:
-        cells = [label, *(fixed(value, decimals) for value in values)]
-        return "|".join(["", *(f"{mark}{cell}{mark}" for cell in cells), ""])
-
-    sets = [anscombe_summary(name) for name in ANSCOMBE]
-    return "\n".join(
-        [
-            "|Set|" + "|".join(ANSCOMBE) + "|",
-            "|:-" + "|-:" * len(ANSCOMBE) + "|",
-            row("Average x", (each.means[0] for each in sets), 2),
-            row("Average y", (each.means[1] for each in sets), 2),
-            row("Variance of x", (each.variances[0] for each in sets), 1),
-            row("Variance of y", (each.variances[1] for each in sets), 1),
-            row("Correlation", (each.correlation for each in sets), 2),
-            row("Linear CKA", (each.linear for each in sets), 2, "**"),
-            row("RBF CKA", rbf.values(), 2, "**"),
-        ]
-    )
+def _table(rows: dict[str, list[float]]) -> str:
+    lines = [["Set", *ANSCOMBE], [":-", *["-:"] * len(ANSCOMBE)]]
+    for label, values in rows.items():
+        cells = [label, *(fixed(value, 1 if "Variance" in label else 2) for value in values)]
+        lines.append([f"**{cell}**" if "CKA" in label else cell for cell in cells])
+    return "\n".join(f"|{'|'.join(cells)}|" for cells in lines)
 
 
-def _finding(rbf: dict[str, float]) -> str:
-    linear = " or ".join(sorted({rounded(anscombe_summary(name).linear) for name in ANSCOMBE}))
-    low, high = min(rbf.values()), max(rbf.values())
+def _finding(rows: dict[str, list[float]]) -> str:
+    linear = " or ".join(sorted(set(map(rounded, rows["Linear CKA"]))))
+    low, high = min(rows["RBF CKA"]), max(rows["RBF CKA"])
     verdict = (
         "So wide a kernel acts almost like the dot product, and the four sets look alike again."
         if high - low < _NEARLY_EQUAL
@@ -99,20 +63,14 @@ def _finding(rbf: dict[str, float]) -> str:
 
 
 def _show(settings: Settings) -> Shown:
-    rbf = anscombe_rbf(settings.bandwidth)
+    rows = statistics(settings.bandwidth)
     picture = figure(
         *map(_set_panel, ANSCOMBE),
         columns=2,
         alt="Four scatter plots of y against x with the same fitted line: a noisy line, an "
         "arch, a line with one outlier, and a vertical stack with one far point.",
     )
-    tied = " and ".join(name for name in ANSCOMBE if anscombe_summary(name).zero_median)
-    details = further(f"""The bandwidth is a multiple of the median distance between samples, which
-is the middle one when all distances are sorted. In set {tied} that median is 0 for x, because most
-samples share one x. There we count only the distances that are not 0.""")
-    table = prose(_table(rbf))
-    parts: dict[str, Lazy] = {"picture": picture, "comparison": table, "details": details}
-    return Shown(finding=_finding(rbf), parts=parts)
+    return Shown("", None, _finding(rows), {"picture": picture, "comparison": prose(_table(rows))})
 
 
 LESSON = Lesson(
@@ -134,4 +92,7 @@ each side, linear CKA is just the correlation squared, so it is fooled too. The 
 each sample’s neighbours, and those differ between an arch and a line.""",
     remember="""**Linear CKA sees only straight-line trends.** Another kernel can see more, and it
 is always worth plotting your data.""",
+    details="""The bandwidth is a multiple of the median distance between samples, which
+is the middle one when all distances are sorted. In set IV that median is 0 for x, because most
+samples share one x. There we count only the distances that are not 0.""",
 )

@@ -1,17 +1,15 @@
 """The cross-covariance matrix, its Hilbert–Schmidt norm, and the normalised ρ."""
 
-from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 
-from cka_core.kernels import centre_columns
 from cka_core.outcome import Outcome
 from cka_core.validation import Matrix
 from cka_explorer.data import references
 from cka_explorer.figures import palette
-from cka_explorer.figures.charts import Panel, axis, figure, heatmap, line, sweep_panel
-from cka_explorer.lessons.frame import Lazy, Lesson, Shown, further, rounded
+from cka_explorer.figures.charts import Panel, axis, figure, heatmap, line
+from cka_explorer.lessons.frame import Lesson, Shown, further, rounded, sweep
 from cka_explorer.lessons.kernels.shared import NOISE
 from cka_explorer.scenes.parameters import Range, Settings
 
@@ -30,91 +28,52 @@ def mixed_pair(q: int, noise: float) -> tuple[Matrix, Matrix]:
     return x, y[:, :q]
 
 
-@dataclass(frozen=True)
-class Covariances:
-    """The covariance matrix of X's and Y's features together, X's first."""
-
-    joint: Matrix
-
-    @property
-    def cross(self) -> Matrix:
-        return self.joint[:X_FEATURES, X_FEATURES:]
-
-    @property
-    def singular_values(self) -> list[float]:
-        return [float(value) for value in np.linalg.svd(self.cross, compute_uv=False)]
-
-    @property
-    def cross_norm_squared(self) -> float:
-        return float(np.sum(self.cross**2))
-
-    @property
-    def x_norm(self) -> float:
-        return float(np.linalg.norm(self.joint[:X_FEATURES, :X_FEATURES]))
-
-    @property
-    def y_norm(self) -> float:
-        return float(np.linalg.norm(self.joint[X_FEATURES:, X_FEATURES:]))
-
-    @property
-    def rho(self) -> float:
-        return self.cross_norm_squared / (self.x_norm * self.y_norm)
+@lru_cache(maxsize=256)
+def covariances(q: int, noise: float) -> Matrix:
+    """Of X's and Y's features together, X's first."""
+    return np.cov(np.hstack(mixed_pair(q, noise)), rowvar=False)
 
 
-def covariances(q: int, noise: float) -> Covariances:
-    centred = centre_columns(np.hstack(mixed_pair(q, noise)))
-    return Covariances(centred.T @ centred / (len(centred) - 1))
+def terms(joint: Matrix) -> tuple[float, float, float, float]:
+    """The cross block's sum of squares, the lengths of X's and Y's blocks, and their quotient."""
+    p = X_FEATURES
+    x, y = (float(np.linalg.norm(block)) for block in (joint[:p, :p], joint[p:, p:]))
+    total = float(np.sum(joint[:p, p:] ** 2))
+    return total, x, y, total / (x * y)
 
 
-@lru_cache(maxsize=MOST_Y_FEATURES)
-def rho_by_noise(q: int) -> tuple[float, ...]:
-    return tuple(covariances(q, noise).rho for noise in NOISE.values())
-
-
-def _covariance_panel(found: Covariances) -> Panel:
-    p, q = found.cross.shape
-    names = [
-        f"{side}<sub>{k + 1}</sub>" for side, count in (("x", p), ("y", q)) for k in range(count)
-    ]
+def _covariance_panel(joint: Matrix) -> Panel:
+    p, q = X_FEATURES, len(joint) - X_FEATURES
+    names = [f"{side}<sub>{k + 1}</sub>" for side, n in (("x", p), ("y", q)) for k in range(n)]
     ticks = axis(tickvals=list(range(1, p + q + 1)), ticktext=names, showgrid=False, zeroline=False)
     across, down = np.array([[p, p + q, p + q, p, p], [0, 0, p, p, 0]]) + 0.5
     outline = line(across, down, colour=palette.TEXT) | {"hoverinfo": "skip", "hovertemplate": None}
-    return Panel(
-        "Covariance of every pair of features",
-        [heatmap(found.joint), outline],
-        ticks | {"range": (0.45, p + q + 0.55)},
-        ticks | {"range": (p + q + 0.55, 0.45)},
-        square=True,
-    )
-
-
-def _finding(found: Covariances) -> str:
-    total, x, y = map(rounded, (found.cross_norm_squared, found.x_norm, found.y_norm))
-    return rf"""The squares of the outlined cells add up to **{total}**. The top left block is X
-with itself, and read as one list it has the length {x}. Y’s own block, at the bottom right, has the
-length {y}. Dividing gives ${total}/({x} \times {y}) \approx \mathbf{{{rounded(found.rho)}}}$."""
-
-
-def _details(found: Covariances) -> str:
-    squares = " + ".join(f"{value:.3f}^2" for value in found.singular_values)
-    return further(rf"""The outlined block is $X_c^\top Y_c/(n-1)$, where $X_c$ and $Y_c$ are the n
-centred samples. Its length as a list is called its Frobenius norm, or its Hilbert–Schmidt norm.
-Rotating X or Y cannot change that length, because its square is also the sum of the block’s squared
-*singular values*, the factors by which it stretches space:
-${squares} \approx {rounded(found.cross_norm_squared)}$.""")
+    axes = (ticks | {"range": (0.45, p + q + 0.55)[::way]} for way in (1, -1))
+    title = "Covariance of every pair of features"
+    return Panel(title, [heatmap(joint), outline], next(axes), next(axes), square=True)
 
 
 def _show(settings: Settings) -> Shown:
-    q, found = settings.q, covariances(settings.q, settings.noise)
+    q, joint = settings.q, covariances(settings.q, settings.noise)
+    total, x, y, rho = map(rounded, terms(joint))
+    finding = rf"""The squares of the outlined cells add up to **{total}**. The top left block is X
+with itself, and read as one list it has the length {x}. Y’s own block, at the bottom right, has the
+length {y}. Dividing gives ${total}/({x} \times {y}) \approx \mathbf{{{rho}}}$."""
+    singular_values = np.linalg.svdvals(joint[:X_FEATURES, X_FEATURES:])
+    squares = " + ".join(f"{value:.3f}^2" for value in singular_values)
+    details = rf"""The outlined block is $X_c^\top Y_c/(n-1)$, where $X_c$ and $Y_c$ are the n
+centred samples. Its length as a list is called its Frobenius norm, or its Hilbert–Schmidt norm.
+Rotating X or Y cannot change that length, because its square is also the sum of the block’s squared
+*singular values*, the factors by which it stretches space:
+${squares} \approx {total}$."""
+    curve = sweep(NOISE, settings.noise, lambda at: {"Linear CKA": terms(covariances(q, at))[-1]})
     alt = f"The covariances of all features. X’s {X_FEATURES} against Y’s {q} are outlined."
-    curve, now = {"Linear CKA": rho_by_noise(q)}, (settings.noise, found.rho)
-    sweep = sweep_panel(NOISE.values(), curve, now, axis(NOISE.label))
-    parts: dict[str, Lazy] = {
-        "picture": figure(_covariance_panel(found), alt=alt),
-        "comparison": figure(sweep, alt="The score falls as noise grows.") | {"slider": NOISE.key},
-        "details": _details(found),
+    parts = {
+        "picture": figure(_covariance_panel(joint), alt=alt),
+        "comparison": figure(curve, alt="The score falls as noise grows.", slider=NOISE.key),
+        "details": further(details),
     }
-    return Shown("Linear CKA, from covariances", Outcome(found.rho), _finding(found), parts)
+    return Shown("Linear CKA, from covariances", Outcome(terms(joint)[-1]), finding, parts)
 
 
 LESSON = Lesson(

@@ -9,9 +9,9 @@ from cka_core.outcome import Outcome
 from cka_core.validation import Matrix
 from cka_explorer.data import references
 from cka_explorer.figures import palette
-from cka_explorer.figures.charts import Panel, axis, dots, figure, line, of_side, sweep_panel
-from cka_explorer.lessons.frame import Lesson, Shown
-from cka_explorer.lessons.kernels.shared import SMALL_X
+from cka_explorer.figures.charts import Panel, axis, figure, line, of_side
+from cka_explorer.lessons.frame import Lesson, Shown, sweep
+from cka_explorer.lessons.kernels.shared import SMALL_X, triangle
 from cka_explorer.scenes.parameters import Range, Settings
 
 POWER = Range("power", "Power of the variance, a", 1.0, 0.0, 1.0, 0.05)
@@ -34,17 +34,14 @@ def spectral_score(x: Matrix, y: Matrix, power: float) -> float:
 
 
 @lru_cache(maxsize=128)
-def _score(power: float) -> float:
-    return spectral_score(SMALL_X, STRETCHED, power)
+def _scores(power: float) -> dict[str, float]:
+    return {"The score at each power": spectral_score(SMALL_X, STRETCHED, power)}
 
 
-def _panel(name: str, points: Matrix, power: float, colour: str, symbol: str) -> Panel:
+def _panel(name: str, points: Matrix, power: float) -> Panel:
     moved, axes = reweighted(points, power)
     traces = [line(*np.outer(each, [-0.7, 0.7]), colour=palette.NEUTRAL, width=2) for each in axes]
-    traces += [
-        line(*moved[[0, 1, 2, 0]].T, colour=colour, width=1.5),
-        dots(*moved.T, colour=colour, symbol=symbol, size=11),
-    ]
+    traces += triangle(name, moved)
     return Panel(of_side(name), traces, axis(span=(-2.5, 2.5)), axis(span=(-1.3, 1.3)), square=True)
 
 
@@ -55,18 +52,12 @@ def _shares(points: Matrix, power: float) -> str:
 
 def _show(settings: Settings) -> Shown:
     power = settings.power
-    panels = (
-        _panel("X", SMALL_X, power, palette.X, "circle"),
-        _panel("Y", STRETCHED, power, palette.Y, "diamond"),
-    )
-    curve = {"The score at each power": [_score(each) for each in POWER.values()]}
-    sweep = sweep_panel(
-        POWER.values(), curve, (power, _score(power)), axis("Power, a"), (0.85, 1.01)
-    )
+    panels = _panel("X", SMALL_X, power), _panel("Y", STRETCHED, power)
+    curve = sweep(POWER, power, _scores, "Power, a", span=(0.85, 1.01))
+    alt = "The score falls from 1 as a goes from 0 to 1."
     parts = {
         "picture": figure(*panels, columns=1, alt="The two triangles, with their main directions."),
-        "comparison": figure(sweep, alt="The score falls from 1 as a goes from 0 to 1.")
-        | {"slider": POWER.key},
+        "comparison": figure(curve, alt=alt, slider=POWER.key),
     }
     verdict = {
         1.0: "The score is now **linear CKA**. The stretch changed the weights, so it is below 1.",
@@ -74,7 +65,8 @@ def _show(settings: Settings) -> Shown:
     }.get(power, "The triangles are partly levelled, so the stretch matters less than in CKA.")
     finding = f"""X’s two directions get {_shares(SMALL_X, power)} of the weight, and Y’s get
 {_shares(STRETCHED, power)}. {verdict}"""
-    return Shown("Score with these weights", Outcome(_score(power)), finding, parts)
+    (score,) = _scores(power).values()
+    return Shown("Score with these weights", Outcome(score), finding, parts)
 
 
 LESSON = Lesson(

@@ -1,20 +1,16 @@
 """HSIC as MMD² between the joint sample and the product of its marginals, beside KL."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 
-from cka_core.formulas import centre_kernel
-from cka_core.independence import gaussian_mutual_information, mmd_squared
-from cka_core.kernels import rbf_kernel
+from cka_core.formulas import centre_kernel, squared_distances
 from cka_core.outcome import Outcome
 from cka_core.validation import Matrix
 from cka_explorer.data import references
-from cka_explorer.figures.charts import Panel, axis, dots, figure, sweep_panel
+from cka_explorer.figures.charts import Panel, axis, dots, figure
 from cka_explorer.formatting import fixed
-from cka_explorer.lessons.frame import Lazy, Lesson, Shown, further, rounded
+from cka_explorer.lessons.frame import Lesson, Shown, further, rounded, sweep
 from cka_explorer.scenes.parameters import Range, Settings
 
 PAIR_SAMPLES = 25
@@ -34,43 +30,37 @@ def all_pairs(joint: Matrix) -> Matrix:
     return np.column_stack([np.repeat(x, len(y)), np.tile(y, len(x))])
 
 
+def _kernel(points: Matrix) -> Matrix:
+    """On the plane, this is the product of the kernels on x and on y."""
+    return np.exp(-squared_distances(points) / (2 * PAIR_SIGMA**2))
+
+
 @lru_cache(maxsize=256)
 def pair_hsic(rho: float) -> float:
     """⟨K, L⟩ / n², the divisor under which HSIC is MMD² exactly."""
-    x_kernel, y_kernel = (rbf_kernel(side, PAIR_SIGMA) for side in gaussian_pair(rho).T)
-    return float(np.mean(centre_kernel(x_kernel) * centre_kernel(y_kernel)))
+    x, y = np.hsplit(gaussian_pair(rho), 2)
+    return float(np.mean(centre_kernel(_kernel(x)) * centre_kernel(_kernel(y))))
 
 
-@dataclass(frozen=True)
-class Discrepancy:
-    """The mean similarity within and between the joint and product samples, and their MMD²."""
-
-    within_joint: float
-    within_product: float
-    between: float
-    mmd_squared: float
+def mutual_information(rho: float) -> float:
+    return -float(np.log1p(-(rho**2))) / 2
 
 
 @lru_cache(maxsize=256)
-def pair_discrepancy(rho: float) -> Discrepancy:
-    """From the two clouds of points alone: nothing here centres a kernel."""
-    joint = gaussian_pair(rho)
-    # An RBF kernel on the plane is the product of the RBF kernels on x and on y.
-    kernel = rbf_kernel(np.vstack([joint, all_pairs(joint)]), PAIR_SIGMA)
-    n = len(joint)
+def discrepancy(rho: float) -> tuple[float, float, float, float]:
+    """The mean likeness within each cloud and between them, and MMD². Nothing here is centred."""
+    real, n = gaussian_pair(rho), PAIR_SAMPLES
+    kernel = _kernel(np.vstack([real, all_pairs(real)]))
     blocks = kernel[:n, :n], kernel[n:, n:], kernel[:n, n:]
-    within_joint, within_product, between = (float(block.mean()) for block in blocks)
-    return Discrepancy(within_joint, within_product, between, mmd_squared(*blocks))
+    joint, product, between = (float(block.mean()) for block in blocks)
+    return joint, product, between, joint + product - 2 * between
 
 
 def _finding(rho: float) -> str:
-    found = pair_discrepancy(rho)
-    joint, product, between = (
-        fixed(mean, 4) for mean in (found.within_joint, found.within_product, found.between)
-    )
+    joint, product, between, mmd_squared = (fixed(value, 4) for value in discrepancy(rho))
     text = rf"""The average likeness is {joint} within the real pairs, {product} within the grid,
 and {between} between the two. So MMD² is {joint} + {product} − 2 × {between} ≈
-**{fixed(found.mmd_squared, 4)}**. Now take CKA’s centred tables K and L, multiply them cell by
+**{mmd_squared}**. Now take CKA’s centred tables K and L, multiply them cell by
 cell, and average. That is **HSIC**, the Hilbert–Schmidt Independence Criterion, and it is
 **{fixed(pair_hsic(rho), 4)}** too."""
     return text + " A small sample’s HSIC stays a little above 0, by chance." * (rho == 0)
@@ -85,7 +75,7 @@ same CKA.
 Mutual information compares the two distributions by their Kullback–Leibler divergence, the average
 of $\ln(p/q)$ for their densities $p$ and $q$. So it needs those densities, where MMD needs only
 samples. For our bell-shaped data it is
-$-\tfrac{{1}}{{2}}\ln(1 - \rho^2)$, or about {rounded(gaussian_mutual_information(rho))} here. That
+$-\tfrac{{1}}{{2}}\ln(1 - \rho^2)$, or about {rounded(mutual_information(rho))} here. That
 grows without limit as $\rho$ nears ±1, while HSIC stays finite.""")
 
 
@@ -96,32 +86,21 @@ def _show(settings: Settings) -> Shown:
         Panel("Real pairs", [dots(*joint.T)], *axes),
         Panel("Every x with every y", [dots(*all_pairs(joint).T, size=2.5)], *axes),
     )
-    measures: dict[str, Callable[[float], float]] = {
-        "HSIC of the sample": pair_hsic,
-        "Mutual information": gaussian_mutual_information,
-    }
-    sweeps = (
-        sweep_panel(
-            _RHO.values(),
-            {name: [measure(each) for each in _RHO.values()]},
-            (rho, measure(rho)),
-            axis("Correlation, ρ"),
-            None,
+    curves = (
+        sweep(_RHO, rho, scores, "Correlation, ρ", span=None)
+        for scores in (
+            lambda at: {"HSIC of the sample": pair_hsic(at)},
+            lambda at: {"Mutual information": mutual_information(at)},
         )
-        for name, measure in measures.items()
     )
-    parts: dict[str, Lazy] = {
-        "picture": figure(
-            *clouds, alt="The paired samples, beside the grid of every x with every y."
-        ),
-        "comparison": figure(
-            *sweeps, columns=1, alt="HSIC and mutual information against ρ. Both are lowest near 0."
-        )
-        | {"slider": _RHO.key},
+    paired = "The paired samples, beside the grid of every x with every y."
+    alt = "HSIC and mutual information against ρ. Both are lowest near 0."
+    parts = {
+        "picture": figure(*clouds, alt=paired),
+        "comparison": figure(*curves, columns=1, alt=alt, slider=_RHO.key),
         "details": _details(rho),
     }
-    score = Outcome(pair_discrepancy(rho).mmd_squared)
-    return Shown("MMD² between the two clouds", score, _finding(rho), parts)
+    return Shown("MMD² between the two clouds", Outcome(discrepancy(rho)[-1]), _finding(rho), parts)
 
 
 LESSON = Lesson(

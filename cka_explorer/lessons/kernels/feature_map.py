@@ -5,14 +5,12 @@ from functools import lru_cache
 import numpy as np
 
 from cka_core import cka
-from cka_core.alignment import kernel_alignment
-from cka_core.formulas import centre_kernel
+from cka_core.formulas import alignment, centre_kernel
 from cka_core.outcome import Outcome
 from cka_core.validation import Matrix
 from cka_explorer.data import references
-from cka_explorer.figures import palette
-from cka_explorer.figures.charts import Panel, axis, dots, figure, sweep_panel
-from cka_explorer.lessons.frame import Lesson, Shown, rounded
+from cka_explorer.figures.charts import Panel, axis, figure, side_dots
+from cka_explorer.lessons.frame import Lesson, Shown, rounded, sweep
 from cka_explorer.scenes.parameters import Range, Settings
 
 WEIGHT = Range("weight", "Weight of x², w", 2.0, 0.0, 10.0, 0.25)
@@ -31,25 +29,19 @@ def through_features(weight: float) -> float:
 def through_kernel(weight: float) -> float:
     """The same score from k alone, without a lifted point."""
     products = _X @ _X.T
-    return kernel_alignment(
-        centre_kernel(products + weight**2 * products**2), centre_kernel(products**2)
-    )
+    lifted_kernel = products + weight**2 * products**2
+    return float(alignment(centre_kernel(lifted_kernel), centre_kernel(products**2)))
 
 
 def _show(settings: Settings) -> Shown:
     weight, score = settings.weight, through_features(settings.weight)
-    points = Panel(
-        "The lifted samples",
-        [dots(*lifted(weight).T, colour=palette.X, size=5)],
-        axis("x", (-1.1, 1.1)),
-        axis("New feature, w·x²", (-0.5, 10.5)),
-    )
-    curve = {"Linear CKA with y": [through_features(each) for each in WEIGHT.values()]}
-    sweep = sweep_panel(WEIGHT.values(), curve, (weight, score), axis("Weight, w"))
+    axes = axis("x", (-1.1, 1.1)), axis("New feature, w·x²", (-0.5, 10.5))
+    points = Panel("The lifted samples", [side_dots("X", lifted(weight), size=5)], *axes)
+    curve = sweep(WEIGHT, weight, lambda w: {"Linear CKA with y": through_features(w)}, "Weight, w")
+    alt = "The score rises from 0 towards 1 with w."
     parts = {
         "picture": figure(points, alt="The samples, lifted from a line onto a parabola."),
-        "comparison": figure(sweep, alt="The score rises from 0 towards 1 with w.")
-        | {"slider": WEIGHT.key},
+        "comparison": figure(curve, alt=alt, slider=WEIGHT.key),
     }
     finding = f"""With a weight of {weight:g}, the lifted samples score **{rounded(score)}** against
 y. Working from the formula below, without lifting any sample, also gives

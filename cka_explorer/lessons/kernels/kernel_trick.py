@@ -1,34 +1,22 @@
 """Linear beside RBF on five shapes, and four ways to write HSIC."""
 
 import math
-from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 
 from cka_core import formulas
 from cka_core.formulas import centre_kernel
-from cka_core.kernels import rbf_sigma
 from cka_core.outcome import Outcome
 from cka_core.validation import Matrix
 from cka_explorer.data import references
-from cka_explorer.figures import charts
 from cka_explorer.figures.charts import Panel, axis, dots, figure, matrix_panel, of_side
 from cka_explorer.formatting import SCORE_DECIMALS, fixed
-from cka_explorer.lessons.frame import Lazy, Lesson, Shown, further, rounded
-from cka_explorer.lessons.kernels.hsic_forms import HSIC_FORMS
+from cka_explorer.lessons.frame import Lesson, Shown, further, rounded, sweep
 from cka_explorer.lessons.kernels.shared import BANDWIDTH, BANDWIDTHS, NOISE, SHAPE, SHAPES
 from cka_explorer.scenes.parameters import Settings
 
 GRID_SAMPLES = 101
-_FORMULAS = {
-    "Trace": "`np.trace(K @ L)`",
-    "Elementwise sum": "`np.sum(K * L)`",
-    "Einsum": '`np.einsum("ij,ij->", K, L)`',
-    "Three terms": "`n**2 * ((K0 * L0).mean() + K0.mean() * L0.mean() "
-    "- 2 * (K0.mean(1) * L0.mean(1)).mean())`",
-}
 
 
 @lru_cache(maxsize=256)
@@ -42,47 +30,41 @@ def shape_on_grid(shape: str, noise: float) -> tuple[Matrix, Matrix]:
     return x[order], y[order]
 
 
-@dataclass(frozen=True)
-class ShapeScores:
-    """Linear CKA, and RBF CKA at each bandwidth, each with what shuffled rows average."""
-
-    linear: float
-    linear_chance: float
-    rbf: dict[float, float]
-    rbf_chance: dict[float, float]
-    median_distances: tuple[float, float]
-
-
-def _scores_and_chances(k: Matrix, l: Matrix) -> tuple[Any, Any]:  # noqa: E741
+def _score_and_chance(*kernels: Matrix) -> Matrix:
     """CKA, and its mean over all shuffles: tr K·tr L/((n − 1)‖K‖‖L‖). They may be stacks."""
-    k, l = centre_kernel(k), centre_kernel(l)  # noqa: E741
-    shares = (np.linalg.trace(side) / np.sqrt(formulas.inner(side, side)) for side in (k, l))
-    chance = math.prod(shares, start=np.float64(1 / (GRID_SAMPLES - 1)))
-    return formulas.alignment(k, l).tolist(), chance.tolist()
+    centred = [centre_kernel(kernel) for kernel in kernels]
+    x_share, y_share = (np.linalg.trace(k) / np.sqrt(formulas.inner(k, k)) for k in centred)
+    return np.stack([formulas.alignment(*centred), x_share * y_share / (GRID_SAMPLES - 1)], axis=-1)
 
 
 @lru_cache(maxsize=256)
-def shape_scores(shape: str, noise: float) -> ShapeScores:
+def shape_scores(shape: str, noise: float) -> tuple[list[float], dict[float, list[float]]]:
+    """The score and the chance level: for the linear kernel, and for RBF at each bandwidth."""
     x, y = (side[:, None] for side in shape_on_grid(shape, noise))
     kernels = (formulas.rbf_gram(side, np.reshape(BANDWIDTHS, (-1, 1, 1))) for side in (x, y))
-    rbf, chance = (dict(zip(BANDWIDTHS, e, strict=True)) for e in _scores_and_chances(*kernels))
-    medians = rbf_sigma(x).value, rbf_sigma(y).value
-    return ShapeScores(*_scores_and_chances(x @ x.T, y @ y.T), rbf, chance, medians)
+    rbf = dict(zip(BANDWIDTHS, _score_and_chance(*kernels).tolist(), strict=True))
+    return _score_and_chance(x @ x.T, y @ y.T).tolist(), rbf
 
 
-def _finding(scores: ShapeScores, bandwidth: float) -> str:
-    return f"""Linear CKA is **{rounded(scores.linear)}**, and RBF CKA is
-**{rounded(scores.rbf[bandwidth])}**. To see what luck alone would give, we shuffle y so that the
-pairs no longer belong together. On average, linear CKA is then {rounded(scores.linear_chance)} and
-RBF CKA is {rounded(scores.rbf_chance[bandwidth])}."""
+def sums(k0: Matrix, l0: Matrix) -> dict[str, float]:
+    """⟨K, L⟩ from the uncentred kernels in four ways, each under its name and its code."""
+    k, ell = centre_kernel(k0), centre_kernel(l0)
+    terms = (k0 * l0).mean() + k0.mean() * l0.mean() - 2 * (k0.mean(1) * l0.mean(1)).mean()
+    return {
+        "Trace: `np.trace(K @ L)`": np.trace(k @ ell),
+        "Elementwise sum: `np.sum(K * L)`": np.sum(k * ell),
+        'Einsum: `np.einsum("ij,ij->", K, L)`': np.einsum("ij,ij->", k, ell),
+        "Three terms: `n**2 * ((K0 * L0).mean() + K0.mean() * L0.mean() "
+        "- 2 * (K0.mean(1) * L0.mean(1)).mean())`": len(k0) ** 2 * terms,
+    }
 
 
-def _details(sigmas: list[float], x_kernel: Matrix, y_kernel: Matrix) -> str:
-    n = len(x_kernel)
+def _details(sides: list[Matrix], bandwidth: float) -> str:
+    n, sigmas = GRID_SAMPLES, [formulas.rbf_sigma(side, bandwidth) for side in sides]
+    found = sums(*(formulas.rbf_gram(side, bandwidth) for side in sides))
     rows = "\n".join(
-        f"|{form.name}: {_FORMULAS[form.name]}|{fixed(form(x_kernel, y_kernel), SCORE_DECIMALS)}"
-        f"|$n^{form.cost_exponent}$ = {n**form.cost_exponent:,}|"
-        for form in HSIC_FORMS
+        f"|{way}|{fixed(total / (n - 1) ** 2, SCORE_DECIMALS)}|$n^{cost}$ = {n**cost:,}|"
+        for (way, total), cost in zip(found.items(), (3, 2, 2, 2), strict=True)
     )
     return rf"""**The kernel’s formula.** For two samples a distance $d$ apart, the RBF kernel is
 $\exp(-d^2/2\sigma^2)$. Its width $\sigma$ (sigma) is the bandwidth times the median distance
@@ -107,35 +89,32 @@ samples instead, which leaves an error that shrinks like 1/n."""
 def _show(settings: Settings) -> Shown:
     shape, bandwidth = settings.shape, settings.bandwidth
     x, y = shape_on_grid(shape, settings.noise)
-    scores = shape_scores(shape, settings.noise)
+    (linear, linear_chance), rbf = shape_scores(shape, settings.noise)
+    (score, chance), sides = rbf[bandwidth], [x[:, None], y[:, None]]
+    finding = f"""Linear CKA is **{rounded(linear)}**, and RBF CKA is
+**{rounded(score)}**. To see what luck alone would give, we shuffle y so that the
+pairs no longer belong together. On average, linear CKA is then {rounded(linear_chance)} and
+RBF CKA is {rounded(chance)}."""
 
-    def kernels() -> list[Matrix]:
-        return [formulas.rbf_gram(side[:, None], bandwidth) for side in (x, y)]
+    def scores(at: float) -> dict[str, float]:
+        return {"RBF": rbf[at][0], "Linear": linear, "Shuffled": rbf[at][1]}
 
-    curves = {
-        "RBF": list(scores.rbf.values()),
-        "Linear": [scores.linear] * len(BANDWIDTHS),
-        "Shuffled": list(scores.rbf_chance.values()),
-    }
-    now, across = (bandwidth, scores.rbf[bandwidth]), charts.log_axis("Bandwidth", BANDWIDTHS)
-    sweep = charts.sweep_panel(BANDWIDTHS, curves, now, across, y_title="CKA")
+    curves = sweep(BANDWIDTH, bandwidth, scores, log=True, y_title="CKA")
     reach = math.ceil(4.2 * max(1, abs(y).max())) / 4
     points = Panel("The samples", [dots(x, y)], axis("x", (-1.1, 1.1)), axis("y", (-reach, reach)))
     names = of_side("X", "K₀, from x"), of_side("Y", "L₀, from y")
-    sigmas = [bandwidth * median for median in scores.median_distances]
     alt = "RBF CKA against bandwidth, beside linear CKA and the mean RBF score of shuffled rows."
-    parts: dict[str, Lazy] = {
+    parts = {
         "picture": figure(points, alt=f"A scatter plot of the shape {shape}."),
         "kernels": lambda: figure(
-            *map(matrix_panel, names, (kernel[::2, ::2] for kernel in kernels())),
+            *map(matrix_panel, names, (formulas.rbf_gram(s, bandwidth)[::2, ::2] for s in sides)),
             alt="The RBF kernel matrices of x and of y, for every other sample in order of x.",
             columns=1,
         ),
-        "comparison": figure(sweep, alt=alt) | {"slider": BANDWIDTH.key},
-        "details": lambda: further(_details(sigmas, *kernels())),
+        "comparison": figure(curves, alt=alt, slider=BANDWIDTH.key),
+        "details": lambda: further(_details(sides, bandwidth)),
     }
-    score, facts = Outcome(scores.rbf[bandwidth]), {"linear": rounded(scores.linear)}
-    return Shown("RBF CKA", score, _finding(scores, bandwidth), parts, facts)
+    return Shown("RBF CKA", Outcome(score), finding, parts, {"linear": rounded(linear)})
 
 
 LESSON = Lesson(

@@ -1,6 +1,5 @@
 """Alignment with labels, and how class imbalance flatters a useless kernel until it is centred."""
 
-from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
@@ -10,23 +9,15 @@ from cka_core.formulas import centre_kernel
 from cka_core.outcome import Outcome, attempt
 from cka_core.validation import Matrix
 from cka_explorer.data import references
-from cka_explorer.figures.charts import Json, Panel, axis, figure, matrix_panel, sweep_panel
+from cka_explorer.figures.charts import Json, Panel, figure, matrix_panel
 from cka_explorer.figures.palette import TEXT
 from cka_explorer.formatting import score_text
-from cka_explorer.lessons.frame import Lesson, Shown, rounded
+from cka_explorer.lessons.frame import Lesson, Shown, rounded, sweep
 from cka_explorer.scenes.parameters import Range, Settings
 
 _SAMPLES = 100
 _ROOMY = 15
 MINORITY = Range("minority", f"Cats among {_SAMPLES} animals", 5, 1, _SAMPLES // 2)
-
-
-@dataclass(frozen=True)
-class Alignments:
-    perfect: float
-    useless: float
-    perfect_centred: float
-    useless_centred: Outcome[float]
 
 
 def _tables(minority: int) -> tuple[Matrix, Matrix, Matrix]:
@@ -37,14 +28,13 @@ def _tables(minority: int) -> tuple[Matrix, Matrix, Matrix]:
 
 
 @lru_cache(maxsize=_SAMPLES)
-def alignments(minority: int) -> Alignments:
+def alignments(minority: int) -> dict[str, float]:
     target, perfect, useless = _tables(minority)
-    return Alignments(
-        kernel_alignment(perfect, target),
-        kernel_alignment(useless, target),
-        kernel_alignment(centre_kernel(perfect), centre_kernel(target)),
-        attempt(kernel_alignment, centre_kernel(useless), centre_kernel(target)),
-    )
+    return {
+        "Useless": kernel_alignment(useless, target),
+        "Perfect": kernel_alignment(perfect, target),
+        "Perfect, centred": kernel_alignment(centre_kernel(perfect), centre_kernel(target)),
+    }
 
 
 def _blocks(name: str, table: Matrix, cats: int) -> Panel:
@@ -58,28 +48,23 @@ def _blocks(name: str, table: Matrix, cats: int) -> Panel:
 
 
 def _show(settings: Settings) -> Shown:
-    minority, found = settings.minority, alignments(settings.minority)
-    along = [alignments(int(each)) for each in MINORITY.values()]
-    curves = {
-        "Useless": [each.useless for each in along],
-        "Perfect": [each.perfect for each in along],
-        "Perfect, centred": [each.perfect_centred for each in along],
-    }
-    now = (minority, found.useless)
-    sweep = sweep_panel(MINORITY.values(), curves, now, axis(MINORITY.label), y_title="Alignment")
+    minority, found = settings.minority, _tables(settings.minority)
+    useless, perfect, perfect_centred = alignments(minority).values()
+    useless_centred = attempt(kernel_alignment, centre_kernel(found[2]), centre_kernel(found[0]))
+    curves = sweep(MINORITY, minority, alignments, y_title="Alignment")
     names = "Target", "Perfect kernel", "Useless kernel"
-    tables = (_blocks(*each, minority) for each in zip(names, _tables(minority), strict=True))
+    tables = (_blocks(*each, minority) for each in zip(names, found, strict=True))
     alt = "Uncentred, both kernels score higher as cats grow rare."
     parts = {
         "picture": figure(*tables, columns=2, alt="The target and the two kernels, cats first."),
-        "comparison": figure(sweep, alt=alt) | {"slider": MINORITY.key},
+        "comparison": figure(curves, alt=alt, slider=MINORITY.key),
     }
     finding = f"""With {minority} of the {_SAMPLES} being cats, the useless kernel scores
-**{rounded(found.useless)}** and the perfect one **{rounded(found.perfect)}**. If we centre the
-tables first, the perfect kernel scores **{rounded(found.perfect_centred)}**. The useless one is
-then **{score_text(found.useless_centred)}**, because centring leaves nothing of it."""
-    label, facts = "Uncentred alignment of the useless kernel", {"perfect": rounded(found.perfect)}
-    return Shown(label, Outcome(found.useless), finding, parts, facts)
+**{rounded(useless)}** and the perfect one **{rounded(perfect)}**. If we centre the
+tables first, the perfect kernel scores **{rounded(perfect_centred)}**. The useless one is
+then **{score_text(useless_centred)}**, because centring leaves nothing of it."""
+    label, facts = "Uncentred alignment of the useless kernel", {"perfect": rounded(perfect)}
+    return Shown(label, Outcome(useless), finding, parts, facts)
 
 
 LESSON = Lesson(

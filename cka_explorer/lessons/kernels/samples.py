@@ -1,17 +1,15 @@
 """The feature route and the sample route, side by side."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
-from cka_core.kernels import centre_columns
+from cka_core import cka
 from cka_core.outcome import Outcome
 from cka_core.validation import Matrix
 from cka_explorer.data import references
 from cka_explorer.figures.charts import figure, matrix_panel, of_side
 from cka_explorer.figures.prose import prose
 from cka_explorer.formatting import fixed
-from cka_explorer.lessons.frame import Lazy, Lesson, Shown, further, rounded
+from cka_explorer.lessons.frame import Lesson, Shown, further, rounded
 from cka_explorer.scenes.parameters import Range, Settings
 
 MOST_SMALL_SIZE = 6
@@ -26,45 +24,22 @@ def whole_number_pair(n: int, p: int) -> tuple[Matrix, Matrix]:
     return columns[:, SMALL_Y_FEATURES:], columns[:, :SMALL_Y_FEATURES]
 
 
-@dataclass(frozen=True)
-class Route:
-    """One way to linear CKA: numerator / √(x_squares × y_squares), from the `matrices` shown."""
-
-    matrices: tuple[Matrix, ...]
-    numerator: float
-    x_squares: float
-    y_squares: float
-
-    @property
-    def cells(self) -> int:
-        return sum(matrix.size for matrix in self.matrices)
-
-    @property
-    def score(self) -> float:
-        return float(self.numerator / np.sqrt(self.x_squares * self.y_squares))
+def feature_route(x: Matrix, y: Matrix) -> tuple[list[Matrix], list[float]]:
+    """For centred X and Y: the tables, and the numerator with the two sums of squares."""
+    tables = [x.T @ y, x.T @ x, y.T @ y]
+    return tables, [np.sum(table**2) for table in tables]
 
 
-def _squares(matrix: Matrix) -> float:
-    return float(np.sum(matrix**2))
+def sample_route(x: Matrix, y: Matrix) -> tuple[list[Matrix], list[float]]:
+    k, ell = x @ x.T, y @ y.T
+    return [k, ell], [np.sum(terms) for terms in (k * ell, k**2, ell**2)]
 
 
-def feature_route(x: Matrix, y: Matrix) -> Route:
-    x, y = centre_columns(x), centre_columns(y)
-    tables = x.T @ y, x.T @ x, y.T @ y
-    return Route(tables, *map(_squares, tables))
-
-
-def sample_route(x: Matrix, y: Matrix) -> Route:
-    x, y = centre_columns(x), centre_columns(y)
-    x_gram, y_gram = x @ x.T, y @ y.T
-    inner = float(np.sum(x_gram * y_gram))
-    return Route((x_gram, y_gram), inner, _squares(x_gram), _squares(y_gram))
-
-
-def _quotient(route: Route, heading: str, formula: str) -> str:
-    top, left, right = (fixed(n, 0) for n in (route.numerator, route.x_squares, route.y_squares))
-    numbers = rf"\dfrac{{{top}}}{{\sqrt{{{left}}}\,\sqrt{{{right}}}}}"
-    working = rf"$${formula} = {numbers} \approx \mathbf{{{rounded(route.score)}}}$$"
+def _quotient(sums: list[float], heading: str, formula: str) -> str:
+    top, left, right = sums
+    numbers = rf"\dfrac{{{top:z.0f}}}{{\sqrt{{{left:.0f}}}\,\sqrt{{{right:.0f}}}}}"
+    score = rounded(top / np.sqrt(left * right))
+    working = rf"$${formula} = {numbers} \approx \mathbf{{{score}}}$$"
     return f'<div class="card"><b>{heading}</b>{prose(working)}</div>'
 
 
@@ -75,12 +50,12 @@ def _written(matrix: Matrix) -> str:
 
 def _show(settings: Settings) -> Shown:
     x, y = whole_number_pair(settings.n, settings.p)
-    features, samples = feature_route(x, y), sample_route(x, y)
+    (between, features), (grams, samples) = feature_route(x, y), sample_route(x, y)
     names = "C, between", of_side("X", "A, within X"), of_side("Y", "B, within Y")
-    columns = map(matrix_panel, names, features.matrices)
+    columns = map(matrix_panel, names, between)
     names_of_grams = of_side("X", "K, rows of X"), of_side("Y", "L, rows of Y")
-    rows = map(matrix_panel, names_of_grams, samples.matrices)
-    parts: dict[str, Lazy] = {
+    rows = map(matrix_panel, names_of_grams, grams)
+    parts = {
         "picture": figure(*columns, alt="Three tables of dot products of columns.", height=9.5),
         "comparison": figure(*rows, alt="Two tables of dot products of rows.", height=9.5),
         "working": _quotient(features, "By columns (features)", r"\dfrac{\|C\|^2}{\|A\|\,\|B\|}")
@@ -96,12 +71,13 @@ $\|C\|^2 = \operatorname{{tr}}(Y^\top XX^\top Y) = \operatorname{{tr}}(XX^\top Y
 = \langle K, L\rangle$."""),
     }
     first, second = (", ".join(fixed(cell, 0) for cell in row).replace("-", "−") for row in x[:2])
-    cell = fixed(samples.matrices[0][0, 1], 0).replace("-", "−")
+    cell = fixed(grams[0][0, 1], 0).replace("-", "−")
+    by_rows, by_columns = (sum(table.size for table in route) for route in (grams, between))
     finding = f"""X’s first two rows give ({first}) · ({second}) = {cell}, which is the second cell
-of K. The tables of rows took {samples.cells} such dot products, and the tables of columns took
-{features.cells}. Yet both routes put **{fixed(samples.numerator, 0)}** above the line, and they
+of K. The tables of rows took {by_rows} such dot products, and the tables of columns took
+{by_columns}. Yet both routes put **{fixed(samples[0], 0)}** above the line, and they
 agree below it too."""
-    return Shown("Linear CKA, by either route", Outcome(samples.score), finding, parts)
+    return Shown("Linear CKA, by either route", Outcome(cka(x, y)), finding, parts)
 
 
 LESSON = Lesson(

@@ -5,6 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from cka_core.validation import Matrix
+from cka_explorer.figures import palette
+from cka_explorer.figures.charts import Json, line, side_dots
 from cka_explorer.scenes.parameters import Choice, Range, Stops
 
 SMALL_X = np.array([[-1.0, 0.0], [0.0, 1.0], [1.0, -1.0]])
@@ -28,3 +30,8 @@ BANDWIDTH = Stops(
 )
 NOISE = Range("noise", "Noise in Y", 0.0, 0.0, 2.0, 0.1, static=(0.0, 0.2, 0.5, 1.0, 2.0))
 SHAPE = Choice("shape", "Shape", "Parabola", tuple(SHAPES))
+
+
+def triangle(side: str, points: Matrix, name: str = "") -> list[Json]:
+    edges = line(*points[[0, 1, 2, 0]].T, colour=palette.SIDES[side], width=1.5)
+    return [edges, side_dots(side, points, name, size=11)]

@@ -1,20 +1,10 @@
 """The Pitfalls page: where CKA misleads."""
 
-from cka_explorer.lessons.frame import lesson_page
-from cka_explorer.lessons.pitfalls import (
-    few_samples,
-    moved_subset,
-    narrow_bandwidth,
-    one_outlier,
-    small_directions,
-)
+from importlib import import_module
 
-LESSONS = (
-    few_samples.LESSON,
-    one_outlier.LESSON,
-    moved_subset.LESSON,
-    small_directions.LESSON,
-    narrow_bandwidth.LESSON,
-)
+from cka_explorer.lessons.frame import lesson_page
+
+_ORDER = "few_samples one_outlier moved_subset small_directions narrow_bandwidth"
+LESSONS = [import_module(f"{__name__}.{name}").LESSON for name in _ORDER.split()]
 _LEAD = "CKA scores how alike X and Y are. Here are five ways to draw the wrong conclusion from it."
 VIEW = lesson_page("pitfalls", "Where CKA misleads", _LEAD, LESSONS)

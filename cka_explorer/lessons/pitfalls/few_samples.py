@@ -4,13 +4,12 @@ from functools import lru_cache
 
 import numpy as np
 
-from cka_core import cka
-from cka_core.kernels import centred_gram
+from cka_core import cka, formulas
 from cka_core.validation import Matrix
 from cka_explorer.data import references
 from cka_explorer.figures.charts import figure, matrix_panel, of_side
 from cka_explorer.lessons.frame import rounded
-from cka_explorer.lessons.pitfalls.pitfall import Pitfall, Prediction, Scores
+from cka_explorer.lessons.pitfalls.pitfall import Pitfall, Scores
 from cka_explorer.scenes.parameters import Stops
 from cka_explorer.scenes.views import Content
 
@@ -35,11 +34,9 @@ def few_samples(features: int) -> Scores:
 
 
 def _picture(features: int) -> Content:
-    grams = map(centred_gram, wide_noise(features))
-    return figure(
-        *map(matrix_panel, map(of_side, "XY", ("K, from X", "L, from Y")), grams),
-        alt="The two centred Gram matrices.",
-    )
+    grams = (formulas.linear_gram(formulas.centre(side)) for side in wide_noise(features))
+    panels = map(matrix_panel, map(of_side, "XY", ("K, from X", "L, from Y")), grams)
+    return figure(*panels, alt="The two centred Gram matrices.")
 
 
 def _finding(features: int) -> str:
@@ -50,8 +47,18 @@ likeness to itself, and scores **{debiased}**. For noise it lands near 0, on eit
 
 
 LESSON = Pitfall(
-    name="Few samples",
-    question="How many features does it take to make noise look alike?",
+    Stops("features", "Features, p", 2000, FEATURE_COUNTS),
+    few_samples,
+    "Linear CKA of unrelated data",
+    _picture,
+    _finding,
+    prediction="How many features give a score of about {target}?",
+    guesses=(20, 200, 500),
+    logarithmic=True,
+).lesson(
+    "Few samples",
+    "How many features does it take to make noise look alike?",
+    references.MURPHY,
     text=f"""Imagine showing {FEW_SAMPLES} images (the **samples**) to two sets of neurons (the
 **features**) that answer at random. Their answers, X and Y, have nothing in common.
 
@@ -63,12 +70,4 @@ are, the more each sample resembles only itself. Both tables fade to a bare diag
 such diagonals match.""",
     remember="""**With few samples and many features, unrelated data scores near 1.** Unless you
 have far more samples than features, report debiased CKA, and say what shuffled rows score.""",
-    prediction=Prediction("How many features give a score of about {target}?", (20, 200, 500)),
-    dial=Stops("features", "Features, p", 2000, FEATURE_COUNTS),
-    scores=few_samples,
-    score_label="Linear CKA of unrelated data",
-    picture=_picture,
-    finding=_finding,
-    sources=[references.MURPHY],
-    logarithmic=True,
-).lesson()
+)

@@ -9,9 +9,9 @@ from cka_core.measures.probe import probe_accuracy
 from cka_core.validation import Matrix
 from cka_explorer.data import references
 from cka_explorer.figures import palette
-from cka_explorer.figures.charts import Panel, axis, dots, figure, line, of_side
+from cka_explorer.figures.charts import Panel, axis, figure, line, of_side, side_dots
 from cka_explorer.lessons.frame import rounded
-from cka_explorer.lessons.pitfalls.pitfall import DISTANCES, Pitfall, Prediction, Scores
+from cka_explorer.lessons.pitfalls.pitfall import DISTANCES, Pitfall, Scores
 from cka_explorer.scenes.parameters import Stops
 from cka_explorer.scenes.views import Content
 
@@ -36,13 +36,9 @@ def moved_subset(shift: float) -> Scores:
 
 def _picture(shift: int) -> Content:
     span = (-4 - shift / 20, 4 + shift * 1.05)
-    x, y = moved_pair(shift)
     panels = []
-    for name, side, colour, symbol in ("X", x, palette.X, "circle"), ("Y", y, palette.Y, "diamond"):
-        traces = [
-            dots(*side[label == CLASS_LABELS, :2].T, colour=colour, symbol=symbol + style)
-            for label, style in ((-1, "-open"), (1, ""))
-        ]
+    for name, side in zip("XY", moved_pair(shift), strict=True):
+        traces = [side_dots(name, side[sign == CLASS_LABELS], hollow=sign < 0) for sign in (-1, 1)]
         traces.append(line([0, 0], span, colour=palette.TEXT, dash="dash", width=1.5))
         axes = axis("Feature 1", (-8, 8)), axis("Feature 2", span)
         panels.append(Panel(of_side(name), traces, *axes))
@@ -58,8 +54,18 @@ the classes, sorts **{accuracy:.0%}** of Y’s samples correctly."""
 
 
 LESSON = Pitfall(
-    name="Moved subset",
-    question="How far must some of the samples move before the score collapses?",
+    Stops("shift", "Shift of every fourth sample", 30, DISTANCES),
+    moved_subset,
+    "Linear CKA",
+    _picture,
+    _finding,
+    prediction="Which shift brings the score to about {target}?",
+    guesses=(15, 5, 25),
+    target=0.4,
+).lesson(
+    "Moved subset",
+    "How far must some of the samples move before the score collapses?",
+    references.DAVARI,
     text="""X holds two classes of samples, say cats (hollow) and dogs (filled). Feature 1 tells
 them apart, so the dashed line divides them.
 
@@ -71,11 +77,4 @@ directions in which the samples spread most. A long shift becomes Y’s widest d
 nothing like it.""",
     remember="""**A low score need not mean that information was lost.** It says only that the
 samples are arranged differently. To learn what Y can still do, test it with a probe.""",
-    prediction=Prediction("Which shift brings the score to about {target}?", (15, 5, 25), 0.4),
-    dial=Stops("shift", "Shift of every fourth sample", 30, DISTANCES),
-    scores=moved_subset,
-    score_label="Linear CKA",
-    picture=_picture,
-    finding=_finding,
-    sources=[references.DAVARI],
-).lesson()
+)

@@ -6,7 +6,7 @@ from cka_core import cka, formulas
 from cka_explorer.data import references
 from cka_explorer.figures.charts import figure, matrix_panel, of_side
 from cka_explorer.lessons.frame import rounded
-from cka_explorer.lessons.pitfalls.pitfall import Pitfall, Prediction, Scores, unrelated_pair
+from cka_explorer.lessons.pitfalls.pitfall import Pitfall, Scores, unrelated_pair
 from cka_explorer.scenes.parameters import Stops
 from cka_explorer.scenes.views import Content
 
@@ -42,8 +42,20 @@ the dot product as its kernel, linear CKA gives {rounded(linear)}.
 
 
 LESSON = Pitfall(
-    name="Narrow bandwidth",
-    question="How narrow must a kernel be to make noise look alike?",
+    Stops("bandwidth", "Bandwidth", 0.2, BANDWIDTHS),
+    narrow_bandwidth,
+    "RBF CKA of unrelated data",
+    _picture,
+    _finding,
+    prediction="Which bandwidth gives a score of about {target}?",
+    guesses=(1.0, 0.4, 2.0),
+    target=0.6,
+    logarithmic=True,
+).lesson(
+    "Narrow bandwidth",
+    "How narrow must a kernel be to make noise look alike?",
+    references.KORNBLITH,
+    references.ALVAREZ,
     text=f"""X and Y are unrelated noise, with 100 samples of 10 features.
 
 A **kernel** is a rule for how alike two samples are. The **RBF** (radial basis function) kernel
@@ -54,12 +66,4 @@ between samples. The tables show its answers for the first {_SHOWN_SAMPLES} samp
 then a bare diagonal, whatever the data was, and so they match.""",
     remember="""**A narrow bandwidth makes everything look alike.** Choose one before you look, such
 as 1. If you try others, report them all. Check that the tables hold more than a diagonal.""",
-    prediction=Prediction("Which bandwidth gives a score of about {target}?", (1.0, 0.4, 2.0), 0.6),
-    dial=Stops("bandwidth", "Bandwidth", 0.2, BANDWIDTHS),
-    scores=narrow_bandwidth,
-    score_label="RBF CKA of unrelated data",
-    picture=_picture,
-    finding=_finding,
-    sources=[references.KORNBLITH, references.ALVAREZ],
-    logarithmic=True,
-).lesson()
+)

@@ -8,13 +8,7 @@ from cka_explorer.data import references
 from cka_explorer.figures import palette
 from cka_explorer.figures.charts import Panel, axis, dots, figure
 from cka_explorer.lessons.frame import rounded
-from cka_explorer.lessons.pitfalls.pitfall import (
-    DISTANCES,
-    Pitfall,
-    Prediction,
-    Scores,
-    unrelated_pair,
-)
+from cka_explorer.lessons.pitfalls.pitfall import DISTANCES, Pitfall, Scores, unrelated_pair
 from cka_explorer.scenes.parameters import Stops
 from cka_explorer.scenes.views import Content
 
@@ -46,23 +40,14 @@ def outlier_left_out(offset: float) -> Scores:
 
 def _picture(offset: int) -> Content:
     span = (-4 - offset / 20, 4 + offset * 1.1)
-    panels = (
-        Panel(
-            name,
-            [
-                dots(x[1:, 0], y[1:, 0], colour=palette.NEUTRAL, size=5),
-                dots(x[:1, 0], y[:1, 0], symbol="circle-open-dot", size=15),
-            ],
-            axis("Feature 1 of X", span),
-            axis("Feature 1 of Y", span),
-        )
-        for name, (x, y) in outlier_pairs(offset).items()
-    )
-    return figure(
-        *panels,
-        alt="The first feature of Y against that of X, for the copy and for the unrelated pair. "
-        "A ring marks the altered sample.",
-    )
+    panels = []
+    for name, (x, y) in outlier_pairs(offset).items():
+        ring = dots(x[:1, 0], y[:1, 0], symbol="circle-open-dot", size=15)
+        traces = [dots(x[1:, 0], y[1:, 0], colour=palette.NEUTRAL, size=5), ring]
+        axes = axis("Feature 1 of X", span), axis("Feature 1 of Y", span)
+        panels.append(Panel(name, traces, *axes))
+    alt = "The first feature of Y against that of X, for the copy and for the unrelated pair."
+    return figure(*panels, alt=f"{alt} A ring marks the altered sample.")
 
 
 def _finding(offset: int) -> str:
@@ -76,8 +61,17 @@ and {unrelated}."""
 
 
 LESSON = Pitfall(
-    name="One outlier",
-    question="How far must one sample stray to spoil a perfect score?",
+    Stops("offset", "Added to one entry", 100, DISTANCES),
+    one_outlier,
+    "Linear CKA with the copy",
+    _picture,
+    _finding,
+    prediction="Adding how much brings the copy’s score to about {target}?",
+    guesses=(5, 20, 80),
+).lesson(
+    "One outlier",
+    "How far must one sample stray to spoil a perfect score?",
+    references.DAVARI,
     text="""X is a table of 100 samples with 10 features each, and its numbers are mostly between −2
 and 2. Y is a perfect **copy**, until a faulty sensor adds a large amount to just one number. That
 sample, ringed in the figure, is now an **outlier**.
@@ -89,13 +83,4 @@ That one cell can outweigh the rest of the Gram matrix. CKA then mostly reports 
 share the outlier.""",
     remember="""**One outlier can destroy a score, or fake one.** Look for samples that lie far from
 the rest, and score again without them. If the answer changes, report both.""",
-    prediction=Prediction(
-        "Adding how much brings the copy’s score to about {target}?", (5, 20, 80)
-    ),
-    dial=Stops("offset", "Added to one entry", 100, DISTANCES),
-    scores=one_outlier,
-    score_label="Linear CKA with the copy",
-    picture=_picture,
-    finding=_finding,
-    sources=[references.DAVARI],
-).lesson()
+)

@@ -1,6 +1,6 @@
 """The form that every pitfall takes: a prediction, a slider, and then the explanation."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,7 +11,7 @@ from cka_core.validation import Matrix
 from cka_explorer.figures import charts
 from cka_explorer.figures.prose import prose
 from cka_explorer.formatting import trimmed
-from cka_explorer.lessons.frame import Lesson, Shown, rounded
+from cka_explorer.lessons.frame import Lesson, Shown, rounded, sweep
 from cka_explorer.scenes.parameters import Choice, Settings, Stops
 from cka_explorer.scenes.views import Content, button
 
@@ -31,71 +31,53 @@ def unrelated_pair() -> tuple[Matrix, Matrix]:
 
 
 @dataclass(frozen=True)
-class Prediction:
-    """Which of `guesses`, each a setting, brings the headline score nearest to `target`?"""
-
-    question: str  # with a {target} to fill in
-    # Links call them a, b and c. The score on show must not rule any of them out.
-    guesses: tuple[float, float, float]
-    target: float = 0.5
-
-
-@dataclass(frozen=True)
 class Pitfall:
-    name: str
-    question: str
-    text: str
-    to_try: str
-    why: str
-    remember: str
-    prediction: Prediction
+    """Its functions take the dial's setting."""
+
     dial: Stops
     scores: Callable[[Any], Scores]
     score_label: str
     picture: Callable[[Any], Content]
     finding: Callable[[Any], str]
-    sources: Sequence[str]
+    # It asks which of the guesses, each a setting, brings the headline score nearest to {target}.
+    prediction: str
+    # Links call them a, b and c. The score on show must not rule any of them out.
+    guesses: tuple[float, float, float]
+    target: float = 0.5
     logarithmic: bool = False
 
-    def lesson(self) -> Lesson:
+    def lesson(self, name: str, question: str, *sources: str, **words: Any) -> Lesson:
         dial = replace(self.dial, implies={"guess": _SKIP})
-        words = self.text, self.to_try, self.why, self.remember
-        return Lesson(self.name, self.question, (dial, _GUESS), self._show, self.sources, *words)
+        return Lesson(name, question, (dial, _GUESS), self._show, sources, **words)
 
     def _score(self, setting: float) -> float:
         return next(iter(self.scores(setting).values()))
 
     def _reply_to(self, guess: float) -> str:
-        target = self.prediction.target
-        best = min(self.prediction.guesses, key=lambda each: abs(self._score(each) - target))
+        best = min(self.guesses, key=lambda each: abs(self._score(each) - self.target))
         guessed = f"{trimmed(guess)} gives about {rounded(self._score(guess))}"
         if guess == best:
             return f"**Yes:** {guessed}."
         return f"**No:** {guessed}, and {trimmed(best)} gives about {rounded(self._score(best))}."
 
     def _ask(self, chosen: str) -> str:
-        guesses = dict(zip("abc", self.prediction.guesses, strict=True))
+        guesses = dict(zip("abc", self.guesses, strict=True))
         buttons = "".join(
             button(f"{guess:g}", {"guess": letter}, f"aria-pressed={str(letter == chosen).lower()}")
             for letter, guess in sorted(guesses.items(), key=lambda item: item[1])
         )
         buttons += button("Skip", {"guess": _SKIP}) * (not chosen)
-        question = self.prediction.question.format(target=self.prediction.target)
+        question = self.prediction.format(target=self.target)
         reply = "Skipped. You can still guess." if chosen else "Moving the slider counts as Skip."
         reply = self._reply_to(guesses[chosen]) if chosen in guesses else reply
         return f"""<div class="card">{prose(f"**Predict first.** {question}")}
 <div class="buttons">{buttons}</div><div aria-live="polite">{prose(reply)}</div></div>"""
 
     def _curves(self, setting: float) -> Content:
-        dial, names = self.dial, list(self.scores(setting))
-        curves = {name: [self.scores(each)[name] for each in dial.stops] for name in names}
-        x_axis = (
-            charts.log_axis(dial.label, dial.stops) if self.logarithmic else charts.axis(dial.label)
-        )
-        now = (setting, self._score(setting))
-        panel = charts.sweep_panel(dial.stops, curves, now, x_axis, (-0.12, 1.05), "Score")
-        alt = f"Curves against the slider’s setting: {', '.join(names)}."
-        return charts.figure(panel, alt=alt) | {"slider": dial.key}
+        look = {"log": self.logarithmic, "span": (-0.12, 1.05), "y_title": "Score"}
+        panel = sweep(self.dial, setting, self.scores, "", **look)
+        alt = f"Curves against the slider’s setting: {', '.join(self.scores(setting))}."
+        return charts.figure(panel, alt=alt, slider=self.dial.key)
 
     def _show(self, settings: Settings) -> Shown:
         setting = settings[self.dial.key]

@@ -9,10 +9,9 @@ from cka_core.measures.probe import probe_accuracy
 from cka_core.measures.shapes import procrustes_similarity
 from cka_core.validation import Matrix
 from cka_explorer.data import references
-from cka_explorer.figures import palette
-from cka_explorer.figures.charts import Panel, axis, dots, figure, of_side
+from cka_explorer.figures.charts import Panel, axis, figure, of_side, side_dots
 from cka_explorer.lessons.frame import rounded
-from cka_explorer.lessons.pitfalls.pitfall import Pitfall, Prediction, Scores
+from cka_explorer.lessons.pitfalls.pitfall import Pitfall, Scores
 from cka_explorer.scenes.parameters import Stops
 from cka_explorer.scenes.sitemap import link_to
 from cka_explorer.scenes.views import Content
@@ -21,9 +20,6 @@ SPREADS = (0.5, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0, 9.0, 10.0)
 CORNER_LABELS = np.array([1, -1, 1, -1])
 LARGE_SPREAD = 10
 _SPAN = (-1.3 * LARGE_SPREAD, 1.3 * LARGE_SPREAD)
-
-# Larger hollow marks stay visible round the filled ones that Y puts on top of them.
-_CLASSES = ((CORNER_LABELS < 0, "-open", 19), (CORNER_LABELS > 0, "", 10))
 
 
 def corners(spread: float) -> Matrix:
@@ -52,24 +48,17 @@ def label_direction_kept(spread: float) -> float:
     return cka(x, x[:, 1:])
 
 
+def _panel(name: str, points: Matrix) -> Panel:
+    # Larger hollow marks stay visible round the filled ones that Y puts on top of them.
+    lower = side_dots(name[0], points[CORNER_LABELS < 0], hollow=True, size=19)
+    traces = [lower, side_dots(name[0], points[CORNER_LABELS > 0], size=10)]
+    return Panel(of_side(name[0], name), traces, axis("Feature 1", _SPAN), axis("Feature 2", _SPAN))
+
+
 def _picture(spread: float) -> Content:
     x = corners(spread)
-    sides = ("X", x, palette.X, "circle"), ("Y: feature 1 only", x * (1, 0), palette.Y, "diamond")
-    panels = (
-        Panel(
-            of_side(name[0], name),
-            [
-                dots(*side[rows].T, colour=colour, symbol=symbol + style, size=size)
-                for rows, style, size in _CLASSES
-            ],
-            axis("Feature 1", _SPAN),
-            axis("Feature 2", _SPAN),
-        )
-        for name, side, colour, symbol in sides
-    )
-    return figure(
-        *panels, alt="Four points in two classes, one above the other. In Y the classes coincide."
-    )
+    alt = "Four points in two classes, one above the other. In Y the classes coincide."
+    return figure(_panel("X", x), _panel("Y: feature 1 only", x * (1, 0)), alt=alt)
 
 
 def _finding(spread: float) -> str:
@@ -86,8 +75,18 @@ spread squared. So the score is the cosine between X’s weights ({large},&nbsp;
 
 
 LESSON = Pitfall(
-    name="Small directions",
-    question="How large must a lost feature be before CKA notices?",
+    Stops("spread", "Spread of the dropped feature, s", 1.0, SPREADS),
+    small_directions,
+    "Linear CKA, after losing feature 2",
+    _picture,
+    _finding,
+    prediction="Which s brings the score down to about {target}?",
+    guesses=(5.0, 3.0, 7.0),
+    target=0.9,
+).lesson(
+    "Small directions",
+    "How large must a lost feature be before CKA notices?",
+    references.DING,
     text=f"""X is four points. They lie {LARGE_SPREAD} to the left or right of the centre, and a
 distance s above or below it. The upper two are one class (filled), and the lower two are another
 (hollow).
@@ -99,11 +98,4 @@ apart.""",
 Another measure, **Procrustes** similarity, does not square the spreads, so it falls sooner.""",
     remember="""**A high score only says that the widest directions agree.** If a detail matters to
 you, check it with a probe.""",
-    prediction=Prediction("Which s brings the score down to about {target}?", (5.0, 3.0, 7.0), 0.9),
-    dial=Stops("spread", "Spread of the dropped feature, s", 1.0, SPREADS),
-    scores=small_directions,
-    score_label="Linear CKA, after losing feature 2",
-    picture=_picture,
-    finding=_finding,
-    sources=[references.DING],
-).lesson()
+)
