@@ -1,4 +1,4 @@
-"""CKA, HSIC and uncentred kernel alignment."""
+"""CKA, HSIC, and the centred Gram matrix that they are made of."""
 
 import math
 
@@ -6,17 +6,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cka_core import formulas
-from cka_core._engine.products import pair_products, why_undefined
-from cka_core.errors import InputError, Reason
+from cka_core._engine.arithmetic import rescale
+from cka_core._engine.products import make_kernel, pair_products
+from cka_core._engine.sides import prepare_side
+from cka_core._engine.tiles import centred_matrix, cut_rows
+from cka_core.errors import Reason, UndefinedError
 from cka_core.formulas import Stack
-from cka_core.validation import (
-    Options,
-    as_matrix,
-    as_paired_samples,
-    check_options,
-    fewest_samples,
-    require_enough_samples,
-)
+from cka_core.validation import Matrix, Options, Samples, as_paired_samples, check_options
 
 # Up to about this many values, a call of the engine costs more than the arithmetic.
 SMALL_VALUES = 4096
@@ -54,9 +50,7 @@ def cka(
     return pair_products(first, second, options).cka(0, 1)
 
 
-def cka_stack(
-    xs: Stack, ys: Stack, *, kernel: str = "linear", debiased: bool = False, bandwidth: float = 1.0
-) -> Stack:
+def cka_stack(xs: Stack, ys: Stack, options: Options = Options()) -> Stack:
     """`cka` of each pair from two stacks of small float matrices, or NaN where it is undefined.
 
     The stacks broadcast against each other, so either may be a single matrix.
@@ -65,11 +59,10 @@ def cka_stack(
     >>> cka_stack(x, np.stack([2 * x, 0 * x])).tolist()
     [1.0, nan]
     """
-    options = check_options(kernel, debiased, bandwidth)
     shape = np.broadcast_shapes(xs.shape[:-2], ys.shape[:-2])
-    if xs.shape[-2] < fewest_samples(debiased):
+    if xs.shape[-2] < options.fewest_samples:
         return np.full(shape, np.nan)
-    bounded = np.clip(_by_formula(xs, ys, options), -1.0 if debiased else 0.0, 1.0)
+    bounded = np.clip(_by_formula(xs, ys, options), -1.0 if options.debiased else 0.0, 1.0)
     scores = np.where(_is_ordinary(xs) & _is_ordinary(ys), bounded, np.nan)
     x_varies, y_varies = ((s != s[..., :1, :]).any(axis=(-2, -1)) for s in (xs, ys))
     xs, ys = (np.broadcast_to(stack, shape + stack.shape[-2:]) for stack in (xs, ys))
@@ -82,37 +75,31 @@ def cka_stack(
 
 def _is_small(x: Stack, y: Stack, options: Options) -> bool:
     n, width = len(x), x.shape[1] + y.shape[1]
-    if n < fewest_samples(options.debiased) or not x.dtype == y.dtype == np.float64:
+    if n < options.fewest_samples or not x.dtype == y.dtype == np.float64:
         return False
-    if options.kernel == "linear" and not options.debiased:
+    if options.is_plain:
         return bool(max(n, width) * width <= SMALL_VALUES)
     return bool(n * n * width <= 16 * SMALL_VALUES)
 
 
 def _is_ordinary(x: Stack) -> Stack:
-    ordinary: Stack = abs(np.frexp(x)[1]).max(axis=(-2, -1)) <= _ORDINARY_EXPONENT
-    return ordinary
+    return np.asarray(abs(np.frexp(x)[1]).max(axis=(-2, -1)) <= _ORDINARY_EXPONENT)
 
 
 @np.errstate(all="ignore")
 def _by_formula(x: Stack, y: Stack, options: Options) -> Stack:
     """For ordinary entries: the scores, or NaN where the formulas have none or lose digits."""
-    if options.kernel == "linear" and not options.debiased:
+    if options.is_plain:
         return formulas.linear_cka(x, y)
     return formulas.alignment(_centred_gram(x, options), _centred_gram(y, options))
 
 
 def _centred_gram(x: Stack, options: Options) -> Stack:
-    if options.kernel == "linear":
-        gram = formulas.linear_gram(formulas.centre(x))
-    else:
-        low, high = _ORDINARY_BANDWIDTHS
-        gram = formulas.rbf_gram(
-            x, options.bandwidth if low <= options.bandwidth <= high else np.nan
-        )
-    if not options.debiased:
-        return formulas.centre_kernel(gram)
-    centred = formulas.u_centre(gram)
+    (low, high), (kernel, debiased, bandwidth) = _ORDINARY_BANDWIDTHS, options
+    bandwidth = bandwidth if low <= bandwidth <= high else np.nan
+    centred, gram = formulas.centred_gram(x, kernel, debiased, bandwidth)
+    if not debiased:
+        return centred
     kept = formulas.inner(centred, centred) / formulas.inner(gram, gram)
     return np.where(kept[..., None, None] > _LEAST_SHARE_KEPT, centred, np.nan)
 
@@ -133,23 +120,22 @@ def hsic(
     2.375
     """
     options = check_options(kernel, debiased, bandwidth)
-    products = pair_products(*as_paired_samples(x, y), options)
-    require_enough_samples(products.n, debiased)
-    return products.hsic(0, 1)
+    return pair_products(*as_paired_samples(x, y), options).hsic(0, 1)
+
+
+def kernel_alignment(k: Matrix, ell: Matrix) -> float:
+    """⟨K, L⟩/(‖K‖‖L‖) for two kernel matrices of ordinary size, with no centring."""
+    UndefinedError.check(Reason.CONSTANT, not k.any(), not ell.any())
+    return float(formulas.alignment(k, ell))
 
 
 @np.errstate(all="ignore")
-def kernel_alignment(k: ArrayLike, l: ArrayLike) -> float:  # noqa: E741
-    """⟨K, L⟩/(‖K‖‖L‖) for two n×n kernel matrices, with no centring."""
-    first, second = as_matrix(k, "K"), as_matrix(l, "L")
-    if first.shape != second.shape or first.shape[0] != first.shape[1]:
-        raise InputError(
-            f"K and L have shapes {first.shape} and {second.shape}. "
-            "Pass two square kernel matrices over the same samples."
-        )
-    reasons = (None if matrix.any() else Reason.CONSTANT for matrix in (first, second))
-    if error := why_undefined(*reasons):
-        raise error
-    first, second = first / np.abs(first).max(), second / np.abs(second).max()
-    norms = math.sqrt(np.vdot(first, first) * np.vdot(second, second))
-    return min(1.0, max(-1.0, float(np.vdot(first, second)) / norms))
+def centred_gram(samples: Samples, options: Options) -> Matrix:
+    """K, or Kᵁ when debiased, at its true scale and for any input. Zeros for a constant side."""
+    side, n = prepare_side(samples, "X"), len(samples)
+    spans, matrix = cut_rows(n, 1), np.zeros((n, n))
+    if made := side and make_kernel(side, options, spans, 1):
+        scaled, _ = made
+        rescale(centred_matrix(scaled, spans, options.debiased, matrix), scaled.exponent)
+        matrix *= scaled.factor
+    return matrix + 0.0  # no −0 on display

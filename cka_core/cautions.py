@@ -6,11 +6,12 @@ from enum import StrEnum
 from typing import Self
 
 from cka_core.culprits import Culprits
-from cka_core.kernels import NARROW_BANDWIDTH
 from cka_core.validation import Options
 
 # The chance level that earns a warning with a plain cause (wide data, narrow kernel), and without.
 HIGH_CHANCE, HIGH_CHANCE_ALONE = 0.25, 0.4
+# At or below this, a high chance level is put down to the bandwidth. A rule of thumb.
+NARROW_BANDWIDTH = 0.5
 _MOST_NAMED = 5
 _LONGEST_NAME = 60
 

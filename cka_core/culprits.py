@@ -7,17 +7,14 @@ CKA is the cosine between two centred Gram matrices, so the weight of a part of 
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cka_core._engine import sides as blocks
 from cka_core._engine.arithmetic import difference
 from cka_core._engine.products import Products, centred_products
 from cka_core._engine.progress import Progress, portion, silent, steps
-from cka_core._engine.sides import Side, prepare_side, split
+from cka_core._engine.sides import Indices, Side, prepare_side, split
 from cka_core.repeats import EqualRows, find_equal_rows
 from cka_core.validation import Matrix, Options, Samples
-
-Indices = NDArray[np.intp]
 
 _OUTLIER_SHARE = 1 / 3
 _DOMINANT_SHARE = 0.9

@@ -7,13 +7,12 @@ from functools import cached_property
 
 import numpy as np
 
-from cka_core.alignment import cka
+from cka_core import formulas
+from cka_core.alignment import centred_gram, cka
 from cka_core.errors import InputError, Reason, UndefinedError
-from cka_core.formulas import u_centre
-from cka_core.kernels import centre_columns, centred_gram, rbf_kernel, rbf_sigma
 from cka_core.outcome import Outcome, attempt
 from cka_core.transforms import Numbers, is_exact
-from cka_core.validation import require_enough_samples
+from cka_core.validation import Options
 
 Number = Fraction | float
 # A float this far below the terms that made it is their rounding error: the 6e-17 of cos 90°.
@@ -39,9 +38,7 @@ class Half:
 
     name: str
     data: Numbers
-    kernel: str
-    debiased: bool
-    bandwidth: float
+    options: Options
 
     @cached_property
     def means(self) -> Numbers:
@@ -49,9 +46,7 @@ class Half:
 
     @cached_property
     def centred(self) -> Numbers:
-        if is_exact(self.data):
-            return np.asarray(self.data - self.means)
-        return _without_rounding_error(centre_columns(self.data), self._size)
+        return _without_rounding_error(formulas.centre(self.data), self._size)
 
     @cached_property
     def is_constant(self) -> bool:
@@ -60,33 +55,33 @@ class Half:
     @cached_property
     def sigma(self) -> float | None:
         """The RBF kernel's width. A constant side has none."""
-        return None if self.is_constant else rbf_sigma(self._floats, self.bandwidth).value
+        return formulas.rbf_sigma(self._floats, self.options.bandwidth) or None
 
     @cached_property
     def has_zero_median(self) -> bool:
         """Whether the RBF width had to come from the non-zero distances alone."""
-        applies = self.kernel == "rbf" and not self.is_constant
-        return applies and rbf_sigma(self._floats, self.bandwidth).zero_median
+        equal = (np.unique(self._floats + 0.0, axis=0, return_counts=True)[1] ** 2).sum()
+        return self.options.kernel == "rbf" and bool(equal < len(self.data) ** 2 < 2 * equal)
 
     @cached_property
     def kernel_matrix(self) -> Numbers:
         """K, before centring."""
-        if self.kernel == "linear":
+        if self.options.kernel == "linear":
             return _without_rounding_error(self.data @ self.data.T, self._size**2)
         # Equal rows give all ones at any width.
-        return rbf_kernel(self._floats, self.sigma or 1.0)
+        with np.errstate(all="ignore"):
+            distances = np.sqrt(formulas.squared_distances(self._floats)) / (self.sigma or 1.0)
+            return np.exp(-(distances**2) / 2)
 
     @cached_property
     def gram(self) -> Numbers:
         """HKH, or the U-centred K when debiased, which needs 4 samples."""
-        if self.kernel == "linear" and is_exact(self.data):
-            gram = self.centred @ self.centred.T
-            if self.debiased:
-                require_enough_samples(len(gram), debiased=True)
-            return u_centre(gram) if self.debiased else gram
-        gram = centred_gram(
-            self._floats, kernel=self.kernel, debiased=self.debiased, bandwidth=self.bandwidth
-        )
+        too_few = self.options.debiased and len(self.data) < 4
+        UndefinedError.check(Reason.TOO_FEW_SAMPLES, too_few, too_few)
+        if self.options.kernel == "linear" and is_exact(self.data):
+            gram = formulas.linear_gram(self.centred)
+            return formulas.u_centre(gram) if self.options.debiased else gram
+        gram = centred_gram(self._floats, self.options)
         return _without_rounding_error(gram, abs(gram).max())
 
     @cached_property
@@ -108,19 +103,15 @@ class Derivation:
 
     x: Half
     y: Half
+    options: Options
 
     @property
     def samples(self) -> int:
         return len(self.x.data)
 
     @property
-    def has_feature_route(self) -> bool:
-        """Only plain linear CKA is the norm of a cross product."""
-        return self.x.kernel == "linear" and not self.x.debiased
-
-    @property
     def has_grams(self) -> bool:
-        return not self.x.debiased or self.samples >= 4
+        return not self.options.debiased or self.samples >= 4
 
     @cached_property
     def cross(self) -> Numbers:
@@ -136,7 +127,7 @@ class Derivation:
     @cached_property
     def inner(self) -> Number:
         """The numerator: ⟨K, L⟩, which for plain linear CKA is ‖X_cᵀY_c‖²_F."""
-        if self.has_feature_route:
+        if self.options.is_plain:
             return _total(self.cross * self.cross)
         inner = _total(self.products)
         if isinstance(inner, float) and abs(inner) <= _ROUNDING * abs(self.products).sum():
@@ -150,7 +141,7 @@ class Derivation:
     @property
     def hsic_divisor(self) -> int:
         n = self.samples
-        return n * (n - 3) if self.x.debiased else (n - 1) ** 2
+        return n * (n - 3) if self.options.debiased else (n - 1) ** 2
 
     @property
     def hsic(self) -> Number:
@@ -167,26 +158,17 @@ class Derivation:
     def score(self) -> Outcome[float]:
         if self._is_exact:
             return attempt(self._exact_score)
-        x, y = _alike(self.x.data.astype(float), self.y.data)
-        side = self.x
-        return attempt(
-            cka, x, y, kernel=side.kernel, debiased=side.debiased, bandwidth=side.bandwidth
-        )
+        return attempt(cka, self.x._floats, self.y._floats, **self.options._asdict())
 
     @property
     def _is_exact(self) -> bool:
-        return self.x.kernel == "linear" and is_exact(self.x.data) and is_exact(self.y.data)
+        return self.options.kernel == "linear" and is_exact(self.x.data) and is_exact(self.y.data)
 
     def _exact_score(self) -> float:
-        if self.samples < 2 or not self.has_grams:
-            raise UndefinedError(Reason.TOO_FEW_SAMPLES, "X and Y")
-        sides = (self.x, self.y)
-        for reason, names in (
-            (Reason.CONSTANT, [side.name for side in sides if side.is_constant]),
-            (Reason.ZERO_SELF_HSIC, [side.name for side in sides if not side.squared_norm]),
-        ):
-            if names:
-                raise UndefinedError(reason, " and ".join(names))
+        x, y, too_few = self.x, self.y, self.samples < self.options.fewest_samples
+        UndefinedError.check(Reason.TOO_FEW_SAMPLES, too_few, too_few)
+        UndefinedError.check(Reason.CONSTANT, x.is_constant, y.is_constant)
+        UndefinedError.check(Reason.ZERO_SELF_HSIC, not x.squared_norm, not y.squared_norm)
         root = math.sqrt(self.inner**2 / self.squared_denominator)
         return -root if self.inner < 0 else root
 
@@ -196,14 +178,7 @@ def exact_matrix(rows: object) -> Numbers:
     return np.asarray(np.vectorize(Fraction, otypes=[object])(np.array(rows, dtype=object)))
 
 
-def derive(
-    x: Numbers,
-    y: Numbers,
-    *,
-    kernel: str = "linear",
-    debiased: bool = False,
-    bandwidth: float = 1.0,
-) -> Derivation:
+def derive(x: Numbers, y: Numbers, options: Options = Options()) -> Derivation:
     """The derivation for two small matrices, each of floats or from `exact_matrix`.
 
     >>> x = exact_matrix([[-1, 0], [0, 1], [1, -1]])
@@ -215,6 +190,4 @@ def derive(
         raise InputError(
             f"X has {len(x)} rows and Y has {len(y)}. Give each one row for every sample."
         )
-    return Derivation(
-        Half("X", x, kernel, debiased, bandwidth), Half("Y", y, kernel, debiased, bandwidth)
-    )
+    return Derivation(Half("X", x, options), Half("Y", y, options), options)

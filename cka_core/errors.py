@@ -37,6 +37,12 @@ class UndefinedError(ValueError):
         self.reason = reason
         self.side = side
 
+    @classmethod
+    def check(cls, reason: Reason, in_x: object, in_y: object) -> None:
+        """Raise it for whichever sides have the fault."""
+        if in_x or in_y:
+            raise cls(reason, "X and Y" if in_x and in_y else "X" if in_x else "Y")
+
     @property
     def explanation(self) -> str:
         """The cause as a clause that can follow "undefined, because"."""

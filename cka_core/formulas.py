@@ -22,8 +22,7 @@ def centre(x: Stack) -> Stack:
 
 def inner(a: Stack, b: Stack) -> Stack:
     """⟨A, B⟩_F: multiply entry by entry, and add."""
-    total: Stack = (a * b).sum(axis=(-2, -1))
-    return total
+    return np.asarray((a * b).sum(axis=(-2, -1)))
 
 
 def linear_cka(x: Stack, y: Stack) -> Stack:
@@ -35,14 +34,12 @@ def linear_cka(x: Stack, y: Stack) -> Stack:
     """
     x, y = centre(x), centre(y)
     xy, xx, yy = x.mT @ y, x.mT @ x, y.mT @ y
-    score: Stack = inner(xy, xy) / np.sqrt(inner(xx, xx) * inner(yy, yy))
-    return score
+    return np.asarray(inner(xy, xy) / np.sqrt(inner(xx, xx) * inner(yy, yy)))
 
 
 def alignment(k: Stack, l: Stack) -> Stack:  # noqa: E741
     """⟨K, L⟩ / (‖K‖ ‖L‖): comparing samples. For centred kernel matrices, this is CKA."""
-    cosine: Stack = inner(k, l) / np.sqrt(inner(k, k) * inner(l, l))
-    return cosine
+    return np.asarray(inner(k, l) / np.sqrt(inner(k, k) * inner(l, l)))
 
 
 def linear_gram(x: Stack) -> Stack:
@@ -86,6 +83,12 @@ def centre_kernel(k: Stack) -> Stack:
     return np.asarray(rows_centred - rows_centred.sum(axis=-2, keepdims=True) / k.shape[-1])
 
 
+def centred_gram(x: Stack, kernel: str, debiased: bool, bandwidth: float) -> tuple[Stack, Stack]:
+    """K or Kᵁ, and the K₀ that it was made from. The linear kernel starts from centred points."""
+    plain = linear_gram(centre(x)) if kernel == "linear" else rbf_gram(x, bandwidth)
+    return (u_centre if debiased else centre_kernel)(plain), plain
+
+
 def u_centre(k: Stack) -> Stack:
     """Kᵁ, the debiased kind of centring, which leaves out the diagonal. It needs 4 samples."""
     off_diagonal = 1 - np.eye(k.shape[-1], dtype=int)
@@ -97,9 +100,6 @@ def row_effects(row_sums: Stack, debiased: bool) -> Stack:
     """The e for which (K₀)ᵢⱼ − eᵢ − eⱼ is centred. When debiased, the sums omit the diagonal."""
     n = row_sums.shape[-1]
     total = row_sums.sum(axis=-1, keepdims=True)
-    effects: Stack = (
-        (row_sums - total / (2 * (n - 1))) / (n - 2)
-        if debiased
-        else (row_sums - total / (2 * n)) / n
-    )
-    return effects
+    if debiased:
+        return np.asarray((row_sums - total / (2 * (n - 1))) / (n - 2))
+    return np.asarray((row_sums - total / (2 * n)) / n)

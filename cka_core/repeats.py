@@ -5,9 +5,8 @@ from dataclasses import dataclass, replace
 from hashlib import sha256
 
 import numpy as np
-from numpy.typing import NDArray
 
-from cka_core._engine.sides import Side
+from cka_core._engine.sides import Indices, Side
 
 # Rows count as copies only if chance would give fewer equal pairs than this, and if they make up
 # this share of the repeats of one side. Labels that agree in X often differ in Y, and the reverse.
@@ -19,7 +18,7 @@ _PROBED_VALUES, _FEWEST_PROBED_ROWS = 2**18, 16
 class EqualRows:
     """Of a side in which some rows are equal."""
 
-    firsts: NDArray[np.intp]  # for each row, the first row that equals it
+    firsts: Indices  # for each row, the first row that equals it
     distinct: int
     chance: float  # that two rows would be equal, if each column were shuffled on its own
 

@@ -67,8 +67,7 @@ def number_like(x: Numbers, amount: float) -> Any:
 
 
 def translate(x: Numbers, amount: float) -> Numbers:
-    moved: Numbers = x + number_like(x, amount)
-    return moved
+    return np.asarray(x + number_like(x, amount))
 
 
 def rotate(x: Numbers, degrees: float) -> Numbers:
@@ -89,8 +88,7 @@ def rotate(x: Numbers, degrees: float) -> Numbers:
 
 
 def scale(x: Numbers, factor: float) -> Numbers:
-    scaled: Numbers = x * number_like(x, factor)
-    return scaled
+    return np.asarray(x * number_like(x, factor))
 
 
 def stretch(x: Numbers, factor: float, column: int = 0) -> Numbers:

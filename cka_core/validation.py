@@ -2,7 +2,7 @@
 
 import math
 import numbers
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from cka_core.errors import InputError, Reason, UndefinedError
+from cka_core.errors import InputError
 from cka_core.labels import warn_of_labels
 
 Matrix = NDArray[np.float64]
@@ -24,9 +24,18 @@ _NOT_REAL = {"c": "complex numbers", "U": "text", "S": "text", "T": "text", "M":
 
 
 class Options(NamedTuple):
-    kernel: str
-    debiased: bool
-    bandwidth: float
+    kernel: str = "linear"
+    debiased: bool = False
+    bandwidth: float = 1.0
+
+    @property
+    def is_plain(self) -> bool:
+        """Only plain linear CKA is the norm of a cross product."""
+        return self.kernel == "linear" and not self.debiased
+
+    @property
+    def fewest_samples(self) -> int:
+        return 4 if self.debiased else 2
 
     @property
     def title(self) -> str:
@@ -103,15 +112,6 @@ def require_same_rows(x: Samples, y: Samples, x_name: str, y_name: str) -> None:
         )
 
 
-def fewest_samples(debiased: bool) -> int:
-    return 4 if debiased else 2
-
-
-def require_enough_samples(n: int, debiased: bool) -> None:
-    if n < fewest_samples(debiased):
-        raise UndefinedError(Reason.TOO_FEW_SAMPLES, "X and Y")
-
-
 def check_options(kernel: str, debiased: bool, bandwidth: float) -> Options:
     if not isinstance(kernel, str) or kernel not in KERNELS:
         raise InputError(f"kernel must be 'linear' or 'rbf', not {kernel!r}.")
@@ -169,16 +169,15 @@ def _as_array(x: Any, name: str) -> Samples:
     return array
 
 
-def _stack(convert: Any, x: Any, name: str) -> Samples:
+def _stack(convert: Callable[[Any], Samples], x: Any, name: str) -> Samples:
     try:
-        array: Samples = convert(x)
+        return convert(x)
     except (ValueError, TypeError, RuntimeError) as error:
         if isinstance(x, Sequence) and isinstance(error, ValueError):
             raise _ragged(name) from None
         raise InputError(
             f"{name} cannot be read as an array ({error}). Convert it to a NumPy array first."
         ) from None
-    return array
 
 
 def _may_have_rounded_integers(x: Any, array: Samples) -> bool:

@@ -107,9 +107,8 @@ def explain(
             raise InputError(f"{name} is too large or too small to write out. Rescale it first.")
     if size <= _MOST_EXACT and all((side.round(6) == side).all() for side in sides):
         sides = [exact_matrix(side.astype(str)) for side in sides]
-    derivation = derive(*sides, **options._asdict())
-    is_plain = options.kernel == "linear" and not options.debiased
-    steps = (steps_by_features if is_plain else steps_by_samples)(derivation)
+    derivation = derive(sides[0], sides[1], options)
+    steps = (steps_by_features if options.is_plain else steps_by_samples)(derivation)
 
     # The pages' own rules, nested so that they reach nothing else in the notebook.
     styles = "".join(re.findall(r"(?s)/\* Steps.*?\*/(.*?)\n\n", web.styles("live")))

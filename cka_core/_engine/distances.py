@@ -14,12 +14,11 @@ from numpy.typing import NDArray
 from cka_core._engine import sides
 from cka_core._engine.arithmetic import difference, rescale, spread_exponent
 from cka_core._engine.progress import Progress, steps
-from cka_core._engine.sides import Rows, Side, count_rows, split
+from cka_core._engine.sides import Indices, Rows, Side, count_rows, split
 from cka_core._engine.tiles import upper_tiles
 from cka_core.validation import Matrix
 
 Flags = NDArray[np.bool_]
-Indices = NDArray[np.intp]
 
 # ‖a‖² + ‖b‖² − 2a·b is trusted while it keeps this share of ‖a‖² + ‖b‖², clear of underflow.
 _TRUSTED_SHARE = 2.0**-10
@@ -151,8 +150,7 @@ def _by_subtraction(side: Side, first: Indices, second: Indices) -> Matrix:
     gaps.sort(axis=1)
     _, exponents = np.frexp(gaps[:, -1])
     gaps = np.ldexp(gaps, -exponents[:, None])
-    distances: Matrix = np.ldexp(np.sqrt((gaps * gaps).sum(axis=1)), exponents)
-    return distances
+    return np.asarray(np.ldexp(np.sqrt((gaps * gaps).sum(axis=1)), exponents))
 
 
 def _middle(values: Matrix, lower: int, upper: int) -> float:

@@ -19,13 +19,6 @@ Wanted = NDArray[np.bool_]
 BATCH_WIDTH = 2048  # narrow layers are multiplied together, up to this many columns at a time
 
 
-def centred_products(
-    sides: Sequence[Side], wanted: Wanted, progress: Progress
-) -> tuple[Matrix, Matrix]:
-    """‖X_cᵀY_c‖² for each pair of sides, and ‖X_c‖² for each side."""
-    return _squared_cross_products(sides, slice(0, sides[0].n), wanted, True, progress)
-
-
 def hollow_sums(
     sides: Sequence[Side], kernels: Sequence[Kernel], wanted: Wanted, progress: Progress
 ) -> Sums:
@@ -38,7 +31,7 @@ def hollow_sums(
     diagonals = np.array([side.squared_lengths() for side in sides])
     heavy_tiles, rest = part_rows(heavy_rows(sides, diagonals), len(sides))
     sums = tiles.add_up(kernels, n, heavy_tiles, True, portion(progress, 0, 0.1))
-    squares, _ = _squared_cross_products(sides, rest, wanted, False, portion(progress, 0.1, 0.9))
+    squares, _ = squared_cross_products(sides, rest, wanted, False, portion(progress, 0.1, 0.9))
     sums.products += squares - diagonals[:, rest] @ diagonals[:, rest].T
     for index, _ in steps(range(len(sides)), portion(progress, 0.9, 1)):
         side = sides[index]
@@ -72,7 +65,7 @@ def heavy_rows(sides: Sequence[Side], squared_lengths: Matrix) -> NDArray[np.boo
     return is_heavy
 
 
-def _squared_cross_products(
+def squared_cross_products(
     sides: Sequence[Side], rows: Rows, wanted: Wanted, centre: bool, progress: Progress
 ) -> tuple[Matrix, Matrix]:
     """‖XᵀY‖² for each pair of sides and ‖X‖² for each side, over `rows`."""

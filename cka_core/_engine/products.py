@@ -15,7 +15,7 @@ from cka_core._engine.sides import Side, prepare_side
 from cka_core._engine.tiles import Kernel, Sums
 from cka_core.errors import Reason, UndefinedError
 from cka_core.formulas import row_effects
-from cka_core.validation import Matrix, Options, Samples, fewest_samples
+from cka_core.validation import Matrix, Options, Samples
 
 KEPT_DISTANCES = 2**25  # the most distances held so as not to compute them twice
 # Centring from totals loses the digits of this ratio. Past it, centre the tiles themselves.
@@ -35,14 +35,21 @@ class Products:
     factors: list[float]
 
     def undefined(self, x: int, y: int) -> UndefinedError | None:
-        return why_undefined(self.reasons[x], self.reasons[y])
+        """The more basic of two sides' reasons, if either has one."""
+        a, b = self.reasons[x], self.reasons[y]
+        for reason in (Reason.TOO_FEW_SAMPLES, Reason.CONSTANT, Reason.ZERO_SELF_HSIC):
+            if reason in (a, b):
+                return UndefinedError(reason, "X and Y" if a == b else "X" if a == reason else "Y")
+        return None
 
     def cka(self, x: int, y: int) -> float:
         score = float(self.inner[x, y]) / self._norms(x, y)
         return min(1.0, max(-1.0 if self.debiased else 0.0, score))
 
     def hsic(self, x: int, y: int) -> float:
-        if self.reasons[x] or self.reasons[y]:
+        if error := self.undefined(x, y):
+            if error.reason is Reason.TOO_FEW_SAMPLES:
+                raise error
             return 0.0
         n, inner = self.n, self.inner[x, y]
         value = inner / (n * (n - 3)) if self.debiased else max(0.0, inner) / (n - 1) ** 2
@@ -59,14 +66,6 @@ class Products:
         if error := self.undefined(x, y):
             raise error
         return math.sqrt(self.inner[x, x] * self.inner[y, y])
-
-
-def why_undefined(x: Reason | None, y: Reason | None) -> UndefinedError | None:
-    """The more basic of two sides' reasons, if either has one."""
-    for reason in (Reason.TOO_FEW_SAMPLES, Reason.CONSTANT, Reason.ZERO_SELF_HSIC):
-        if reason in (x, y):
-            return UndefinedError(reason, "X and Y" if x == y else "X" if x == reason else "Y")
-    return None
 
 
 def make_kernel(
@@ -99,7 +98,7 @@ def centred_products(
     m, n, debiased = len(layers), len(layers[0]), options.debiased
     sides = [prepare_side(samples, name) for samples, name in zip(layers, names, strict=True)]
     result = Products(n, debiased, [None] * m, np.zeros((m, m)), np.zeros(m), [0] * m, [1.0] * m)
-    if n < fewest_samples(debiased):
+    if n < options.fewest_samples:
         result.reasons[:] = [Reason.TOO_FEW_SAMPLES] * m
         return result
 
@@ -143,7 +142,7 @@ def _by_best_route(
     n, debiased = sides[0].n, options.debiased
     is_tall = options.kernel == "linear" and sum(side.width for side in sides) < n
     if is_tall and not debiased:
-        return features.centred_products(sides, wanted, progress)
+        return features.squared_cross_products(sides, slice(0, n), wanted, True, progress)
     # Debiasing in feature space has more steps, which a small matrix does not repay.
     if len(spans) == 1 and not (is_tall and n > 256):
         stack = np.empty((len(kernels), n, n))

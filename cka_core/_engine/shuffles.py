@@ -3,14 +3,13 @@
 from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cka_core._engine import tiles
 from cka_core._engine.products import make_kernel
-from cka_core._engine.sides import Side, split
+from cka_core._engine.sides import Indices, Side, split
 from cka_core.validation import Matrix, Options
 
-Scorer = Callable[[NDArray[np.intp]], float]
+Scorer = Callable[[Indices], float]
 
 STRIP_ROWS = 64  # few enough for a shuffled strip of L to stay in the cache
 # About this many multiplications in a matrix product cost as much as moving one value.
@@ -28,7 +27,7 @@ def shuffle_scorer(x: Side, y: Side, options: Options) -> Scorer:
 def _in_feature_space(x: Side, y: Side) -> Scorer:
     first, second = _unit_features(x), _unit_features(y)
 
-    def score(order: NDArray[np.intp]) -> float:
+    def score(order: Indices) -> float:
         product = first.T @ second.take(order, axis=0)
         return float(np.vdot(product, product))
 
@@ -46,7 +45,7 @@ def _in_sample_space(x: Side, y: Side, options: Options) -> Scorer:
     strips = _upper_strips(_unit_kernel(x, options))
     second = _unit_kernel(y, options)
 
-    def score(order: NDArray[np.intp]) -> float:
+    def score(order: Indices) -> float:
         total = 0.0
         for rows, strip in strips:
             # The indices are in range; "wrap" only spares NumPy the check.

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from cka_core._engine.arithmetic import difference, spread_exponent
 from cka_core.validation import Matrix, Samples, require_finite
 
-Rows = slice | NDArray[np.intp]
+Indices = NDArray[np.intp]
+Rows = slice | Indices
 
 BLOCK_VALUES = 2**22  # the most values converted to float64 at a time
 # Between 2^−64 and 2^64, fourth powers and their sums are far from float64's limits.

@@ -85,8 +85,7 @@ def add_up(
 def inner_products(stack: Matrix) -> Matrix:
     """⟨K, L⟩ for every two matrices of a stack."""
     if len(stack) <= 2:  # too thin for a matrix product to pay
-        products: Matrix = np.vecdot(stack[:, None], stack).sum(axis=-1)
-        return products
+        return np.asarray(np.vecdot(stack[:, None], stack).sum(axis=-1))
     flat = stack.reshape(len(stack), -1)
     return flat @ flat.T
 

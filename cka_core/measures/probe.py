@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cka_core.errors import InputError
-from cka_core.kernels import centre_columns
+from cka_core.formulas import centre
 from cka_core.validation import as_pair
 
 
@@ -19,7 +19,7 @@ def probe_accuracy(x: ArrayLike, labels: ArrayLike) -> float:
     matrix, targets = as_pair(x, labels)
     if targets.shape[1] != 1 or not np.isin(targets, (-1, 1)).all():
         raise InputError("A probe needs one label a row, each −1 or 1. Recode the two classes.")
-    centred = centre_columns(matrix)
+    centred = centre(matrix)
     weights = np.linalg.lstsq(centred, targets, rcond=None)[0]
     fitted = centred @ weights + targets.mean()
     return float(np.mean((fitted > 0) == (targets > 0)))

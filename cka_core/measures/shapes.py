@@ -25,10 +25,8 @@ class EqualDistancesError(UndefinedError):
 def varying_pair(x: ArrayLike, y: ArrayLike) -> tuple[Matrix, Matrix]:
     """X and Y as matrices, each with at least two different rows."""
     pair = as_pair(x, y)
-    if len(pair[0]) < 2:
-        raise UndefinedError(Reason.TOO_FEW_SAMPLES, "X and Y")
-    if sides := [side for side, m in zip("XY", pair, strict=True) if (m == m[0]).all()]:
-        raise UndefinedError(Reason.CONSTANT, " and ".join(sides))
+    UndefinedError.check(Reason.TOO_FEW_SAMPLES, *(len(m) < 2 for m in pair))
+    UndefinedError.check(Reason.CONSTANT, *((m == m[0]).all() for m in pair))
     return pair
 
 
@@ -65,6 +63,5 @@ def rsa(x: ArrayLike, y: ArrayLike) -> float:
     above_diagonal = np.triu_indices(len(pair[0]), 1)
     lists = [np.sqrt(squared_distances(unit_centred(m))[above_diagonal]) for m in pair]
     flat = [np.ptp(distances) <= _EQUAL_DISTANCES * distances.max() for distances in lists]
-    if sides := [side for side, is_flat in zip("XY", flat, strict=True) if is_flat]:
-        raise EqualDistancesError(Reason.CONSTANT, " and ".join(sides))
+    EqualDistancesError.check(Reason.CONSTANT, *flat)
     return float(np.corrcoef(lists)[0, 1])

@@ -68,16 +68,9 @@ def pwcca(x: ArrayLike, y: ArrayLike) -> float:
     # rotation, which rounding would choose. Take X's principal axes among them instead.
     padded = np.pad(values, (0, len(loadings) - len(values)))
     groups = np.split(loadings, np.flatnonzero(-np.diff(padded) > _TIE) + 1)
-    loadings = np.vstack([_along_principal_axes(group) for group in groups])
+    loadings = np.vstack([np.linalg.svd(g, full_matrices=False)[0].T @ g for g in groups])
     weights = np.abs(loadings[: len(values)]).sum(axis=1)
     return min(1.0, float(np.average(values, weights=weights)))
-
-
-def _along_principal_axes(rows: Matrix) -> Matrix:
-    if len(rows) == 1:
-        return rows
-    turned: Matrix = np.linalg.svd(rows, full_matrices=False)[0].T @ rows
-    return turned
 
 
 @Formula

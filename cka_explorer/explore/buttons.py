@@ -122,5 +122,5 @@ def by_hand_link(pair: Pair) -> str:
     if not pair.small:
         return ""
     link = link_to("by_hand", x=write_points(pair.exact_x), y=write_points(pair.derivation.y.data))
-    linear = "" if pair.is_plain_linear else ", as linear CKA"
+    linear = "" if pair.options.is_plain else ", as linear CKA"
     return f'<a href="{escape(link)}">Work this by hand{linear}</a>'

@@ -100,7 +100,7 @@ def task(number: int, pair: Pair, score: Outcome[float]) -> dict[str, str]:
     challenge = CHALLENGES[number - 1]
     is_as_set = (
         np.array_equal(pair.x, _X)
-        and pair.is_plain_linear
+        and pair.options.is_plain
         and not pair.problems
         and pair.recipe.representation == challenge.start["representation"]
     )

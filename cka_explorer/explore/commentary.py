@@ -6,9 +6,9 @@ What is said of a transform follows from its kind and its description, never fro
 import numpy as np
 
 from cka_core import cka
+from cka_core._engine.products import pair_products
+from cka_core.cautions import NARROW_BANDWIDTH
 from cka_core.errors import Reason
-from cka_core.independence import chance_level
-from cka_core.kernels import NARROW_BANDWIDTH
 from cka_core.outcome import Outcome, attempt
 from cka_core.transforms import TRANSFORMS, Kind, Numbers, Transform
 from cka_explorer.explore.pair import Pair
@@ -51,7 +51,7 @@ def _steps(recipe: Recipe) -> list[tuple[Transform, float | None]]:
 
 def _unseen_changes(pair: Pair) -> list[str]:
     """Why some of the controls that were moved cannot have changed the score."""
-    recipe, is_linear = pair.recipe, pair.options["kernel"] == "linear"
+    recipe, is_linear = pair.recipe, pair.options.kernel == "linear"
     # Noise that is added afterwards meets the points differently once they have been turned.
     steps = recipe.effects if recipe.noise and recipe.noise_after else _steps(recipe)
     return [_why_unseen(each, amount, is_linear) for each, amount in steps if each.keeps_shape]
@@ -73,7 +73,7 @@ def _causes(pair: Pair, score: float) -> list[str]:
     recipe = pair.recipe
 
     def matters(without: Numbers) -> bool:
-        other = attempt(cka, pair.x, without, **pair.options).value
+        other = attempt(cka, pair.x, without, **pair.options._asdict()).value
         return other is None or abs(other - score) > 10**-SCORE_DECIMALS / 2
 
     causes = [f"{t.label} {t.description}" for t, _ in recipe.effects if not t.keeps_shape]
@@ -122,7 +122,7 @@ def neuron_correlations(pair: Pair) -> str:
 
 
 def chance(pair: Pair) -> Outcome[float]:
-    return attempt(chance_level, pair.x, pair.shape_of_y(), **pair.options)
+    return attempt(pair_products(pair.x, pair.shape_of_y(), pair.options).chance, 0, 1)
 
 
 def asides(pair: Pair) -> str:
@@ -134,7 +134,7 @@ def asides(pair: Pair) -> str:
         "Is this score high? If Y’s points were numbered at random, they would score about "
         f"<b>{fixed(level, 2)}</b> on average. That is the chance level."
     )
-    is_narrow = options["kernel"] == "rbf" and options["bandwidth"] <= NARROW_BANDWIDTH
+    is_narrow = options.kernel == "rbf" and options.bandwidth <= NARROW_BANDWIDTH
     if level > _HIGH_CHANCE and is_narrow:
         text += " So narrow a kernel makes any rows look alike."
     elif level > _HIGH_CHANCE and pair.small:
@@ -176,5 +176,5 @@ def _making_of_y(pair: Pair) -> Step:
 
 
 def all_steps(pair: Pair) -> list[Step]:
-    route = steps_by_features if pair.is_plain_linear else steps_by_samples
+    route = steps_by_features if pair.options.is_plain else steps_by_samples
     return [_making_of_y(pair), *route(pair.derivation)]

@@ -19,32 +19,23 @@ _ROUNDING = 1e-11
 
 
 def has_grams(pair: Pair) -> bool:
-    return not pair.options["debiased"] or len(pair.x) >= 4
+    return not pair.options.debiased or len(pair.x) >= 4
 
 
 @np.errstate(all="ignore")
 def gram(pair: Pair, points: Numbers) -> Numbers:
     """K or L, or a stack of them. Zeros for a constant side."""
-    if pair.options["kernel"] == "linear":
-        kernel = formulas.linear_gram(formulas.centre(points))
-    else:
-        kernel = np.nan_to_num(formulas.rbf_gram(points, pair.options["bandwidth"]))
-    centre = formulas.u_centre if pair.options["debiased"] else formulas.centre_kernel
-    return _tidy(centre(kernel), abs(kernel).max(axis=(-2, -1), keepdims=True))
+    centred, kernel = map(np.nan_to_num, formulas.centred_gram(points, *pair.options))
+    return _tidy(centred, abs(kernel).max(axis=(-2, -1), keepdims=True))
 
 
 def for_terms(pair: Pair, x: Numbers, y: Numbers) -> tuple[Numbers, Numbers]:
     """Two matrices with the overlap and the sizes of K and L. For a cloud, they are smaller."""
-    if pair.small or not pair.is_plain_linear:
+    if pair.small or not pair.options.is_plain:
         return gram(pair, x), gram(pair, y)
     # Turning the space of the samples changes no term, and R holds all of both sides.
     r = np.asarray(np.linalg.qr(formulas.centre(np.hstack([x, y])), mode="r"))
     return formulas.linear_gram(r[:, :2]), formulas.linear_gram(r[:, 2:])
-
-
-def norm(values: Numbers) -> float:
-    # np.linalg.norm would wake the BLAS threads, which then spin on the server's other cores.
-    return float(np.sqrt(formulas.inner(values, values)))
 
 
 def _tidy(values: Numbers, size: Numbers) -> Numbers:
@@ -102,13 +93,13 @@ def gram_part(pair: Pair, side: str, points: Numbers) -> Json:
     letter, values = "K" if side == "X" else "L", gram(pair, points)
     title = f'<b class="of-{side.lower()}"><i>{letter}</i></b>, from the points of {side}'
     if not pair.small:
-        reach = float(f"{2 * norm(values) / len(values):.4g}") or 1.0
+        reach = float(f"{strongest(values):.4g}") or 1.0
         panel = charts.matrix_panel("", values, zmin=-reach, zmax=reach)
         alt = f"Heatmap of {letter}, with a row and a column for each of {len(values)} points."
         figure = charts.figure(panel, alt=alt, height=10)
         says = f"For points @ and @, {letter} holds about @."
         return {"kind": "heat", "title": title, "figure": figure, "size": len(values), "says": says}
-    if not pair.is_plain_linear:
+    if not pair.options.is_plain:
         return _matrix(side.lower(), title, values, f"The likeness of points @ and @ of {side}")
     says, centred = f"From the centre of {side}, point @ · point @", formulas.centre(points)
     return _matrix(side.lower(), title, values, says, centred, centred)

@@ -37,7 +37,7 @@ def can_count(pair: Pair, settings: Settings) -> bool:
 
 def _arrow_snap(pair: Pair, shown: Plane) -> float:
     # A cloud's kernel matrices cost n² at every place, so there are fewer places.
-    return shown.snap * (1 if pair.small or pair.is_plain_linear else 2)
+    return shown.snap * (1 if pair.small or pair.options.is_plain else 2)
 
 
 def grips(pair: Pair, settings: Settings, shown: Plane) -> list[Grip]:

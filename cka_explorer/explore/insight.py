@@ -79,7 +79,7 @@ def place_on_disc(maps: Numbers) -> Numbers:
 @lru_cache(maxsize=64)
 def _disc_shading(settings: Settings) -> Json:
     pair = pair_of(settings)
-    count = 41 if pair.small or pair.is_plain_linear else 15
+    count = 41 if pair.small or pair.options.is_plain else 15
     steps = np.linspace(-1, 1, count)
     u, v = np.meshgrid(steps, steps)
     inside = np.hypot(u, v) <= 1

@@ -11,6 +11,7 @@ from cka_core.alignment import cka_stack
 from cka_core.derivation import Derivation, derive
 from cka_core.outcome import Outcome, attempt
 from cka_core.transforms import Kind, Numbers
+from cka_core.validation import Options
 from cka_explorer.data.clouds import CLOUDS, DIGITS, HANDWRITING, load_cloud
 from cka_explorer.explore.recipe import FREE, MATRIX, RETRAIN, Recipe, pattern_profile
 from cka_explorer.explore.sliders import SLIDERS, Effect, amount_key
@@ -29,7 +30,7 @@ class Pair:
     exact_x: Numbers  # in fractions for a small X
     profile: Numbers
     recipe: Recipe
-    options: dict[str, Any]  # `cka`'s
+    options: Options
     small: bool
     problems: dict[str, str]  # with typed text, by key
 
@@ -43,11 +44,7 @@ class Pair:
 
     @cached_property
     def derivation(self) -> Derivation:
-        return derive(self.exact_x, self.recipe.apply(self.exact_x, self.profile), **self.options)
-
-    @property
-    def is_plain_linear(self) -> bool:
-        return self.options["kernel"] == "linear" and not self.options["debiased"]
+        return derive(self.exact_x, self.recipe.apply(self.exact_x, self.profile), self.options)
 
     def shape_of_y(self, x: Numbers | None = None, **changes: Any) -> Numbers:
         """Y in floats, for scoring: the translation, which could only cost digits, is left out.
@@ -67,9 +64,9 @@ class Pair:
 
     def scores(self, xs: Numbers, ys: Numbers) -> Numbers:
         """For a stack of Ys, with one X or a stack of as many. NaN is undefined."""
-        batch = len(ys) if self.is_plain_linear else max(1, _BATCH_VALUES // len(self.x) ** 2)
+        batch = len(ys) if self.options.is_plain else max(1, _BATCH_VALUES // len(self.x) ** 2)
         spans = (slice(start, start + batch) for start in range(0, len(ys), batch))
-        found = [cka_stack(xs[s] if xs.ndim > 2 else xs, ys[s], **self.options) for s in spans]
+        found = [cka_stack(xs[s] if xs.ndim > 2 else xs, ys[s], self.options) for s in spans]
         return np.concatenate(found)
 
 
@@ -105,7 +102,7 @@ def _pair(settings: Settings) -> Pair:
         if settings.y.strip():
             given, problems["y"] = _typed(settings.y, "Y", copy, "Until then, Y is X.", len(x))
     problems = {key: problem for key, problem in problems.items() if problem}
-    return _set(Pair(x, profile, Recipe(name, given=given), {}, small, problems), settings)
+    return _set(Pair(x, profile, Recipe(name, given=given), Options(), small, problems), settings)
 
 
 def _set(pair: Pair, settings: Settings) -> Pair:
@@ -118,8 +115,7 @@ def _set(pair: Pair, settings: Settings) -> Pair:
         noise=settings.noise,
         noise_after=settings.noise_after,
     )
-    options = {"kernel": settings.kernel.lower()}
-    options |= {"debiased": settings.debiased, "bandwidth": settings.bandwidth}
+    options = Options(settings.kernel.lower(), settings.debiased, settings.bandwidth)
     return replace(pair, recipe=recipe, options=options)
 
 
@@ -158,7 +154,7 @@ def _sweep(settings: Settings, slider: Slider) -> Sweep:
     first, shapes = pairs[0], np.stack([pair.shape_of_y() for pair in pairs])
 
     def alone(index: int) -> Outcome[float]:
-        return attempt(cka, first.x, shapes[index], **pairs[index].options)
+        return attempt(cka, first.x, shapes[index], **pairs[index].options._asdict())
 
     if first.options != pairs[-1].options:
         return Sweep(shapes, [alone(index) for index in range(len(pairs))])

@@ -85,9 +85,9 @@ def lining_up_words(pair: Pair, step: str) -> str:
         words = (
             "<b>Turned</b> or flipped, Y covers X: nothing remains. That is when linear CKA is 1."
         )
-    if pair.options["kernel"] == "rbf":
+    if pair.options.kernel == "rbf":
         words += " The picture does not show how RBF weighs near pairs against far ones."
-    if pair.options["debiased"]:
+    if pair.options.debiased:
         words += " It does not show that debiasing ignores each sample’s likeness to itself."
     return words
 

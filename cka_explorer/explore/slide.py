@@ -76,7 +76,7 @@ def _gram(pair: Pair, side: str) -> str:
 
 def _score(pair: Pair, settings: Settings) -> str:
     score = pair.derivation.score
-    name = score_name(pair.options["kernel"], pair.options["debiased"], settings.bandwidth)
+    name = score_name(*pair.options)
     lines = [*textwrap.wrap(name, 26), "= ⟨K, L⟩ / (‖K‖·‖L‖)"]
     if score.undefined:
         lines += ["", *textwrap.wrap(f"There is no score: {score.undefined.explanation}.", 26)]

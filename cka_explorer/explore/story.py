@@ -46,12 +46,12 @@ def headings(pair: Pair, settings: Settings) -> dict[str, str]:
         "Each cell compares two points. It is their dot product, measured from the average point "
         "(+): large when they lie the same way, and negative on opposite sides."
     )
-    if pair.options["kernel"] == "rbf":
+    if pair.options.kernel == "rbf":
         cell = (
             "Each cell compares two points, here with the RBF kernel, which is larger the nearer "
             "they are. The table is then centred, so that each row and column adds up to 0."
         )
-    if pair.options["debiased"]:
+    if pair.options.debiased:
         cell = (
             "Each cell compares two points. For the debiased score, no point is compared with "
             "itself, and the rest is centred so that each row and column adds up to 0."
@@ -90,7 +90,7 @@ def degrees_apart(score: float, decimals: int = 1) -> str:
 
 
 def score_part(pair: Pair, score: Outcome[float]) -> str:
-    return headline(score_name(pair.options["kernel"], pair.options["debiased"]), score)
+    return headline(score_name(pair.options.kernel, pair.options.debiased), score)
 
 
 def formula(k: Numbers, ell: Numbers) -> str:

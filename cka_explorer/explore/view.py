@@ -69,7 +69,7 @@ def _matrices(pair: Pair, shape: Numbers, *, large: bool) -> Parts:
     """`shape` is the pair's `shape_of_y`. A cloud's heatmaps are made only if `large`."""
     if not grams.has_grams(pair):
         return {}
-    parts: Parts = {"cross": grams.cross_part(pair, shape)} if pair.is_plain_linear else {}
+    parts: Parts = {"cross": grams.cross_part(pair, shape)} if pair.options.is_plain else {}
     parts["formula"] = story.formula(*grams.for_terms(pair, pair.x, shape))
     if pair.small or large:
         k, ell = grams.gram_part(pair, "X", pair.x), grams.gram_part(pair, "Y", shape)

@@ -103,7 +103,7 @@ def _with_hsic(step: Step, derivation: Derivation, in_full: bool) -> Step:
     if not in_full or derivation.hsic_divisor == 0:
         return step
     n = derivation.samples
-    divisor = rf"{n} \times ({n} - 3)" if derivation.x.debiased else f"({n} - 1)^2"
+    divisor = rf"{n} \times ({n} - 3)" if derivation.options.debiased else f"({n} - 1)^2"
     quotient = combine(rf"\dfrac{{@}}{{{divisor}}}", number(derivation.inner))
     return Step(
         step.title,
@@ -208,7 +208,7 @@ def steps_by_features(
 def _kernel_step(side: Half) -> Step:
     symbol, name = f"{_LETTERS[side.name]}_0", side.name
     title, values = f"Build the kernel matrix of {name}", matrix(side.kernel_matrix)
-    if side.kernel == "linear":
+    if side.options.kernel == "linear":
         line = equation(rf"{symbol} = {name} {name}^\top", values)
         remark = f"Each cell is the dot product of two rows of {name}, with no centring yet."
         return Step(title, (line,), remark)
@@ -232,7 +232,7 @@ def _kernel_step(side: Half) -> Step:
 
 def _centring_rule_step(derivation: Derivation) -> Step:
     n = derivation.samples
-    if derivation.x.debiased:
+    if derivation.options.debiased:
         line = (
             r"K_{ij} = (K_0)_{ij} - \dfrac{r_i + r_j}{n - 2} + \dfrac{t}{(n - 1)(n - 2)}"
             rf",\allowbreak\quad n = {n}"
@@ -256,7 +256,7 @@ def _centring_rule_step(derivation: Derivation) -> Step:
 def _centred_kernel_step(side: Half) -> Step:
     letter = _LETTERS[side.name]
     title = f"Centre the kernel matrix of {side.name} to get {letter}"
-    if side.debiased:
+    if side.options.debiased:
         return _table_step(side, title, "", "Use the debiased rule, and leave the diagonal at 0.")
     return _table_step(side, title, f" = H {letter}_0 H", "Multiply it by H on both sides.")
 

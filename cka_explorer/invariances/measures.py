@@ -11,7 +11,7 @@ from cka_core.formulas import Stack, centre, inner
 from cka_core.measures import subspaces
 from cka_core.measures.shapes import near_unit_size, procrustes_similarity, rsa
 from cka_core.transforms import Kind
-from cka_core.validation import as_pair
+from cka_core.validation import Options, as_pair
 from cka_explorer.invariances import summaries
 from cka_explorer.invariances.summaries import Summary
 
@@ -83,7 +83,7 @@ MEASURES = {
             r"two points move apart, and $\sigma^2$ is their cloud’s median squared distance.",
             _cosine("K", "L") + r", \quad k(x_i, x_j) = e^{-\|x_i - x_j\|^2/2\sigma^2}",
             summaries.DISTANCES_OVER_MEDIAN,
-            stacked=partial(cka_stack, kernel="rbf"),
+            stacked=partial(cka_stack, options=Options("rbf")),
         ),
         Measure(
             "Debiased CKA",

@@ -8,8 +8,8 @@ from typing import TypeVar
 import numpy as np
 
 from cka_core._engine.progress import Progress
+from cka_core.alignment import centred_gram
 from cka_core.diagnosis import Diagnosis
-from cka_core.kernels import centred_gram
 from cka_core.layers import LayerMatrix
 from cka_core.validation import Matrix, Samples
 from cka_explorer.readers.pairing import Paired
@@ -28,7 +28,7 @@ def gram_picture(values: Samples, scoring: Scoring) -> Matrix:
     rows = values[np.sort(np.random.RandomState(0).permutation(len(values))[:MOST_GRAM_ROWS])]
     if rows.dtype.kind == "f" and rows.itemsize >= 8:  # the only kind whose squares can overflow
         rows = np.ldexp(rows, -np.frexp(np.abs(rows).max())[1])
-    gram = centred_gram(rows, kernel=scoring.kernel, bandwidth=scoring.bandwidth)
+    gram = centred_gram(rows, scoring.options._replace(debiased=False))
     return gram / (float(np.abs(gram).max()) or 1)
 
 

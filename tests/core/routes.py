@@ -4,7 +4,9 @@ from contextlib import ExitStack, contextmanager
 from unittest.mock import patch
 
 from cka_core import cka
+from cka_core._engine.products import pair_products
 from cka_core.outcome import attempt
+from cka_core.validation import Options, as_paired_samples
 
 SMALL_BLOCKS = {
     "alignment.SMALL_VALUES": 0,
@@ -42,3 +44,7 @@ def agrees(found, expected, tolerance=1e-9):
     if isinstance(found, str) or isinstance(expected, str):
         return found == expected
     return abs(found - expected) <= tolerance
+
+
+def chance_level(x, y, **options):
+    return pair_products(*as_paired_samples(x, y), Options(**options)).chance(0, 1)

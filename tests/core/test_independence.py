@@ -1,14 +1,11 @@
-import math
 from itertools import permutations
 
 import numpy as np
 import pytest
-from scipy import integrate, stats
+from scipy import stats
 
-from cka_core import InputError, UndefinedError, cka, hsic, independence_test
-from cka_core.independence import chance_level, gaussian_mutual_information, mmd_squared
-from cka_core.kernels import rbf_kernel, rbf_sigma
-from tests.core.routes import ROUTES, route
+from cka_core import InputError, UndefinedError, cka, independence_test
+from tests.core.routes import ROUTES, chance_level, route
 
 X, Y = np.random.RandomState(0).randn(2, 70, 2)
 
@@ -85,40 +82,6 @@ def test_the_chance_level_is_the_same_on_every_route(name, kernel):
         assert chance_level(x * 1e200, y + 1e3, kernel=kernel) == pytest.approx(expected)
         with pytest.raises(UndefinedError, match="constant"):
             chance_level(x, y * 0, kernel=kernel, debiased=True)
-
-
-def test_mmd_from_the_joint_to_the_product_of_marginals_is_hsic():
-    n = 8
-    x, y = X[:n], Y[:n]
-    k, m = rbf_kernel(x, rbf_sigma(x).value), rbf_kernel(y, rbf_sigma(y).value)
-    every_pair, own_pairs = np.kron(k, m), np.arange(n) * (n + 1)
-    found = mmd_squared(k * m, every_pair, every_pair[own_pairs])
-    assert found == pytest.approx(hsic(x, y, kernel="rbf") * (n - 1) ** 2 / n**2)
-
-
-def test_linear_mmd_is_the_squared_distance_between_the_means():
-    a, b = X[:9], Y[:5]
-    gap = a.mean(axis=0) - b.mean(axis=0)
-    assert mmd_squared(a @ a.T, b @ b.T, a @ b.T) == pytest.approx(gap @ gap)
-    with pytest.raises(InputError, match="shapes"):
-        mmd_squared(a @ a.T, b @ b.T, b @ a.T)
-
-
-@pytest.mark.parametrize("rho", [0, 0.3, -0.8])
-def test_mutual_information_is_the_kl_divergence(rho):
-    axis = np.linspace(-9, 9, 181)
-    grid = np.stack(np.meshgrid(axis, axis), axis=-1)
-    joint = stats.multivariate_normal(cov=[[1, rho], [rho, 1]]).logpdf(grid)
-    density = np.exp(joint) * (joint - stats.norm.logpdf(grid).sum(axis=-1))
-    divergence = integrate.trapezoid(integrate.trapezoid(density, axis), axis)
-    assert gaussian_mutual_information(rho) == pytest.approx(divergence, abs=1e-10)
-
-
-def test_mutual_information_at_the_ends():
-    assert gaussian_mutual_information(-1) == math.inf
-    for rho in (1.1, math.nan):
-        with pytest.raises(InputError, match="rho"):
-            gaussian_mutual_information(rho)
 
 
 def test_the_result_names_its_kernel():

@@ -12,9 +12,9 @@ from cka_core import cka, independence_test
 from cka_core._engine import distances
 from cka_core._engine.sides import Side
 from cka_core.alignment import cka_stack
-from cka_core.independence import chance_level
 from cka_core.outcome import attempt
-from tests.core.routes import route
+from cka_core.validation import Options
+from tests.core.routes import chance_level, route
 
 
 @pytest.mark.parametrize("outlier", [0, 1e9])
@@ -43,7 +43,7 @@ def test_clusters_are_not_subtracted_pair_by_pair(spread):
 def test_small_inputs_run_the_readable_formulas(options):
     x, y = np.random.RandomState(0).randn(2, 8, 2)
     with patch("cka_core.alignment.pair_products", side_effect=AssertionError):
-        assert cka_stack(x, y[None], **options).tolist() == [cka(x, y, **options)]
+        assert cka_stack(x, y[None], Options(**options)).tolist() == [cka(x, y, **options)]
 
 
 ENTRIES = st.sampled_from([0.0, 0.0, 0.1, 0.7, 1.0, -3.0, 1e-200, 1e9, 1e200])
@@ -56,7 +56,7 @@ ENTRIES = st.sampled_from([0.0, 0.0, 0.1, 0.7, 1.0, -3.0, 1e-200, 1e9, 1e200])
 )
 def test_a_stack_gives_the_engines_answer_for_each_of_its_pairs(stack, kernel, debiased):
     options = {"kernel": kernel, "debiased": debiased}
-    found = cka_stack(stack[0], stack[1:], **options)
+    found = cka_stack(stack[0], stack[1:], Options(**options))
     with route("blocked"):
         expected = [attempt(cka, stack[0], y, **options).value for y in stack[1:]]
     np.testing.assert_allclose(found, np.array(expected, dtype=float), atol=1e-9)

@@ -11,9 +11,11 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
 from cka_core import cka, cka_matrix, diagnose, hsic, independence_test
+from cka_core._engine.distances import Distances
+from cka_core._engine.progress import silent
+from cka_core._engine.sides import prepare_side
 from cka_core.diagnosis import layer_warnings
-from cka_core.kernels import rbf_sigma
-from cka_core.validation import Options
+from cka_core.validation import Options, as_samples
 from tests.core.hard_inputs import hard_inputs
 from tests.core.routes import route
 
@@ -108,7 +110,10 @@ def test_a_grid_marks_the_layers_whose_pairs_repeat():
 def test_a_zero_median_is_told_when_the_kernel_met_one(name):
     x = hard_inputs(24)[name]
     (warnings,), _ = layer_warnings([x], [x], LINEAR._replace(kernel="rbf"))
-    assert bool(of_kind("equal_rows", warnings)) == rbf_sigma(x).zero_median
+    with np.errstate(all="ignore"):
+        side = prepare_side(as_samples(x, "X"), "X")
+        was_met = side and Distances(side).survey([slice(0, side.n)], silent).zero_median
+    assert bool(of_kind("equal_rows", warnings)) == bool(was_met)
 
 
 def test_gram_matrices_are_warned_of_and_keep_their_score():

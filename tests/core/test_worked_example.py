@@ -5,6 +5,7 @@ import pytest
 
 from cka_core.derivation import derive, exact_matrix
 from cka_core.transforms import rotate
+from cka_core.validation import Options
 
 X = exact_matrix([[-1, 0], [0, 1], [1, -1]])
 Y = exact_matrix([["-0.5", 0], ["-0.5", 1], [1, -1]])
@@ -21,7 +22,7 @@ def test_every_step():
 
 
 def test_rbf_steps_lead_to_the_score():
-    steps = derive(X, Y, kernel="rbf")
+    steps = derive(X, Y, Options("rbf"))
     assert steps.score.value == pytest.approx(0.99008321, abs=5e-9)
     assert steps.inner / steps.squared_denominator**0.5 == pytest.approx(steps.score.value)
 
@@ -44,6 +45,7 @@ def test_rounding_error_is_shown_as_zero():
 )
 def test_undefined_in_fractions_as_in_floats(x, debiased, reason):
     x, y = exact_matrix(x), exact_matrix([[i * i] for i in range(len(x))])
-    exact, rounded = (derive(a, y, debiased=debiased).score.undefined for a in (x, x.astype(float)))
+    options = Options(debiased=debiased)
+    exact, rounded = (derive(a, y, options).score.undefined for a in (x, x.astype(float)))
     assert exact.reason == rounded.reason == reason
     assert exact.side == rounded.side
