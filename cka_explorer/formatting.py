@@ -66,6 +66,11 @@ def shorten(text: str, length: int = 40) -> str:
     return text if len(text) <= length else text[: length - 1] + "…"
 
 
+def printable(text: str) -> str:
+    """With spaces for what a terminal would obey, or XML could not hold."""
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
 def plain_markdown(text: str) -> str:
     """Markdown that shows `text` as it stands, on one line."""
     escaped = re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(text.split()))

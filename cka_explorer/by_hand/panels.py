@@ -20,7 +20,7 @@ from cka_explorer.readers.model import TooLargeError
 from cka_explorer.scenes.parameters import Settings
 from cka_explorer.scenes.points import read_points, write_points
 from cka_explorer.scenes.sitemap import link_to
-from cka_explorer.scenes.views import Content, action_button, button, headline
+from cka_explorer.scenes.views import Content, action_button, button, button_row, headline
 
 _HINTS = {
     "Text": "Type one point on each line, or paste from NumPy, MATLAB or a spreadsheet. A change "
@@ -42,10 +42,6 @@ NEXT_PROBLEM = action_button("Next problem", "next")
 def message(kind: str, html: str) -> str:
     """`kind` is error, doubt, wrong or right."""
     return f'<div class="card message {kind}" {"role=alert" * (kind == "error")}>{html}</div>'
-
-
-def buttons(*each: str) -> str:
-    return f'<div class="buttons">{"".join(each)}</div>'
 
 
 def given(derivation: Derivation) -> str:
@@ -92,7 +88,9 @@ def readings(settings: Settings) -> str:
 def typing(settings: Settings) -> str:
     example = {key: text for key, text in matrices.EXAMPLE.items() if key not in settings.hidden}
     limits = f"Fractions such as 1/3 stay exact. A matrix can be up to {MAX_ROWS} × {MAX_COLUMNS}."
-    return aside(f"{_HINTS[settings.entry]} {limits}") + buttons(button("Worked example", example))
+    return aside(f"{_HINTS[settings.entry]} {limits}") + button_row(
+        button("Worked example", example)
+    )
 
 
 def no_score(reason: str) -> str:
@@ -133,16 +131,16 @@ def verdict(derivation: Derivation, settings: Settings, *, secret: bool) -> str:
     judged = _judgement(derivation, quantity, text, secret) if text.strip() else ""
     # Leaving the box is what sends the answer, so the button only has to take the focus.
     check_button = f'<button class="primary">Check</button><span class="aside">{hint}</span>'
-    return f'{buttons(check_button)}<div class="feedback" aria-live="polite">{judged}</div>'
+    return f'{button_row(check_button)}<div class="feedback" aria-live="polite">{judged}</div>'
 
 
 def reveal_buttons(revealed: int, total: int) -> str:
     """The first is one button throughout, so that it keeps the keyboard's focus."""
     if revealed >= total:
-        return buttons(button("Hide the steps", {"revealed": "0"}))
+        return button_row(button("Hide the steps", {"revealed": "0"}))
     label = f"Reveal step {revealed + 1} of {total}"
     following = button(label, {"revealed": str(revealed + 1)}, 'class="primary"')
-    return buttons(following, button("Reveal all", {"revealed": str(total)}))
+    return button_row(following, button("Reveal all", {"revealed": str(total)}))
 
 
 def link_to_explore(derivation: Derivation) -> str:
@@ -162,7 +160,7 @@ def link_to_explore(derivation: Derivation) -> str:
 
 def downloads() -> str:
     forms = (action_button(form, "save", form) for form in (*FORMATS, "NumPy script"))
-    return "<h2>Save the working</h2><p>Each file holds all three routes.</p>" + buttons(*forms)
+    return "<h2>Save the working</h2><p>Each file holds all three routes.</p>" + button_row(*forms)
 
 
 def sheet_buttons(settings: Settings) -> str:
@@ -171,5 +169,7 @@ def sheet_buttons(settings: Settings) -> str:
         "Mix the three levels, easiest first:": ("Mixed sheet", "Mixed key"),
         f"Or keep to the level “{settings.level}”:": ("Sheet", "Key"),
     }.items():
-        html += buttons(words, buttons(*(action_button(each, "sheet", each) for each in labels)))
+        html += button_row(
+            words, button_row(*(action_button(each, "sheet", each) for each in labels))
+        )
     return html

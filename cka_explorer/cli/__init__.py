@@ -2,7 +2,6 @@
 
 import argparse
 import io
-import math
 import os
 import re
 import sys
@@ -13,6 +12,7 @@ from pathlib import Path
 
 from cka_core.errors import InputError
 from cka_core.independence import MOST_PERMUTATIONS
+from cka_core.validation import as_positive
 from cka_explorer.cli.compare import check_outputs, make_report, pair_files, save, text_report
 from cka_explorer.data.tours import TOURS_SETTING
 from cka_explorer.hosting.limits import host_limits
@@ -230,9 +230,6 @@ def _whole(lowest: int, highest: int) -> Callable[[str], int]:
 
 def _bandwidth(text: str) -> float:
     try:
-        value = float(text)
+        return as_positive(float(text), "bandwidth")
     except ValueError:
-        value = math.nan
-    if not 0 < value < math.inf:
-        raise argparse.ArgumentTypeError("give a number above 0, such as 0.5")
-    return value
+        raise argparse.ArgumentTypeError("give a number above 0, such as 0.5") from None

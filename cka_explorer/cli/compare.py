@@ -10,10 +10,10 @@ from cka_core.errors import InputError
 from cka_core.layers import LayerMatrix
 from cka_explorer.figures.exports import scores_csv
 from cka_explorer.figures.layers import colour_range, grid_name
-from cka_explorer.formatting import SCORE_DECIMALS, UNDEFINED, fixed, shorten
+from cka_explorer.formatting import SCORE_DECIMALS, UNDEFINED, fixed, printable, shorten
 from cka_explorer.hosting.limits import Limits
 from cka_explorer.readers.files import Order, gather_layers, read_file
-from cka_explorer.readers.model import Layer, ReadOptions, counted, listed, printable, quoted
+from cka_explorer.readers.model import Layer, ReadOptions, counted, listed, quoted
 from cka_explorer.readers.pairing import Paired, Pairing, pair_rows, subsample
 from cka_explorer.report import (
     Report,

@@ -16,7 +16,7 @@ from cka_explorer.explore.table import LINE_UP, OFF_CENTRE_X, PARAMETERS
 from cka_explorer.scenes.parameters import Settings
 from cka_explorer.scenes.points import EXAMPLE_X, LARGEST, MOST_POINTS, typeable, write_points
 from cka_explorer.scenes.sitemap import link_to
-from cka_explorer.scenes.views import action_button, button
+from cka_explorer.scenes.views import action_button, button, button_row
 
 _ROWS = {row.key: row for row in PARAMETERS}
 _DEFAULTS = {key: row.write(row.default) for key, row in _ROWS.items() if key != "challenge"}
@@ -25,10 +25,6 @@ _LINE_UP_LABELS = ("Line them up", "Next: rescale Y", "Next: turn Y", "Put Y bac
 _MAPS = {"Turn by 90°": [[0, -1], [1, 0]], "Double": [[2, 0], [0, 2]]}
 # Where a new point goes: the first of these that X does not have.
 _SPARE_PLACES = ((1, 1), (-1, -1), (2, 0), (-1, 1), (0, -1), (1, 0), (-2, 0), (0, 2), (0, -2))
-
-
-def _row(*buttons: str) -> str:
-    return f'<div class="buttons">{"".join(buttons)}</div>'
 
 
 def _is_locked(settings: Settings, key: str) -> bool:
@@ -49,7 +45,7 @@ def presets(settings: Settings) -> str:
     found.append(button("Reset", {k: start.get(k, v) for k, v in _DEFAULTS.items()}, "data-spare"))
     if settings.own_x and settings.x == EXAMPLE_X:
         found.append(button("Bring back my X", {"x": settings.own_x, "own_x": ""}))
-    return _row(*found)
+    return button_row(*found)
 
 
 def notice(settings: Settings) -> str | None:
@@ -59,7 +55,7 @@ def notice(settings: Settings) -> str | None:
     data = DIGITS if needed[0] == HANDWRITING and "beyond_lookup" in settings.hidden else needed[0]
     use = button(f"Use {data}", {"data": data}) * (not _is_locked(settings, "data"))
     words = f"{name} needs the data set {data}. Until then, Y starts as a copy of X."
-    return f'<div class="tour" role="alert"><p>{words}</p>{_row(use)}</div>'
+    return f'<div class="tour" role="alert"><p>{words}</p>{button_row(use)}</div>'
 
 
 def more_samples(settings: Settings) -> str:
@@ -115,7 +111,7 @@ def tools(pair: Pair, settings: Settings) -> str:
         found.append(action_button("Remove a point", "remove", "", able(len(pair.x) > 2)))
     if "challenges" not in settings.hidden and not settings.challenge:
         found.append('<button data-show=".part-challenges">Challenges ↓</button>')
-    return _row(*found)
+    return button_row(*found)
 
 
 def by_hand_link(pair: Pair) -> str:

@@ -27,14 +27,8 @@ def chosen(settings: Settings) -> str:
 @cache
 def tabs(representation: str, chart: str) -> str:
     names = (DISC, COSINE, CURVE) if representation == MATRIX else (COSINE, CURVE)
-    buttons = (
-        button(
-            name,
-            {"chart": name if name != names[0] else ""},
-            f'aria-pressed="{str(name == chart).lower()}"',
-        )
-        for name in names
-    )
+    pressed = {name: f'aria-pressed="{str(name == chart).lower()}"' for name in names}
+    buttons = (button(name, {"chart": name * (name != names[0])}, pressed[name]) for name in names)
     return f'<div class="buttons tabs">{"".join(buttons)}</div>'
 
 

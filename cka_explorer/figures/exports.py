@@ -5,12 +5,12 @@ import io
 import re
 import textwrap
 from collections.abc import Sequence
-from xml.etree import ElementTree
+from html import escape
 
 from cka_core.layers import LayerMatrix
 from cka_explorer.figures import palette
-from cka_explorer.figures.layers import MARK, MOST_NUMBERED, Marked, marked_labels, printable
-from cka_explorer.formatting import UNDEFINED, fixed, trimmed
+from cka_explorer.figures.layers import MARK, MOST_NUMBERED, Marked, marked_labels
+from cka_explorer.formatting import UNDEFINED, fixed, printable, trimmed
 
 # A spreadsheet runs a name that starts with = + - or @, and turns 007 or 1/2 into another value.
 _STAYS_TEXT = re.compile(r"(?!(true|false)$)[^\W\d]", re.IGNORECASE)
@@ -44,27 +44,13 @@ def _tint(share: float) -> str:
     return "#" + "".join(f"{round(255 + (c - 255) * strength):02x}" for c in palette.POSITIVE_RGB)
 
 
-class _Drawing:
-    def __init__(self, width: float, height: float) -> None:
-        self.root = ElementTree.Element(
-            "svg",
-            {"font-family": "sans-serif", "font-size": str(_FONT)},
-            xmlns="http://www.w3.org/2000/svg",
-            viewBox=f"0 0 {width:g} {height:g}",
-            width=f"{width:g}",
-            height=f"{height:g}",
-        )
-        self.box(0, 0, width, height, "white")
+def _box(x: float, y: float, width: float, height: float, fill: str) -> str:
+    return f'<rect x="{x:g}" y="{y:g}" width="{width:g}" height="{height:g}" fill="{fill}"/>'
 
-    def box(self, x: float, y: float, width: float, height: float, fill: str) -> None:
-        sizes = {"x": x, "y": y, "width": width, "height": height}
-        ElementTree.SubElement(
-            self.root, "rect", {k: f"{v:g}" for k, v in sizes.items()}, fill=fill
-        )
 
-    def text(self, x: float, y: float, text: str, anchor: str = "middle", turn: int = 0) -> None:
-        place = {"transform": f"translate({x:g} {y:g}) rotate({turn})", "text-anchor": anchor}
-        ElementTree.SubElement(self.root, "text", place, y=str(_FONT // 3)).text = printable(text)
+def _text(x: float, y: float, text: str, anchor: str = "middle", turn: int = 0) -> str:
+    place = f'transform="translate({x:g} {y:g}) rotate({turn})" text-anchor="{anchor}"'
+    return f'<text {place} y="{_FONT // 3}">{escape(printable(text))}</text>'
 
 
 def _width(lines: Sequence[str]) -> float:
@@ -93,31 +79,33 @@ def heatmap_svg(
     left, top = 40 + _width(rows), 24 + _LINE * len(above)
     right, bottom = left + size * len(columns), top + size * len(rows)
     foot = bottom + 24 + _width(columns)
-    drawing = _Drawing(max(right + 90, 24 + _width(above + below)), foot + 28 + _LINE * len(below))
-
+    width, height = max(right + 90, 24 + _width(above + below)), foot + 28 + _LINE * len(below)
+    svg = _box(0, 0, width, height, "white")
     for start, lines in ((18, above), (foot + 24, below)):
         for k, line in enumerate(lines):
-            drawing.text(12, start + _LINE * k, line, "start")
-    drawing.text(16, (top + bottom) / 2, "X")
-    drawing.text((left + right) / 2, foot, "Y")
+            svg += _text(12, start + _LINE * k, line, "start")
+    svg += _text(16, (top + bottom) / 2, "X")
+    svg += _text((left + right) / 2, foot, "Y")
     for j, name in enumerate(columns):
-        drawing.text(left + size * (j + 0.5), bottom + 6, name, "end", turn=-90)
+        svg += _text(left + size * (j + 0.5), bottom + 6, name, "end", turn=-90)
     for i, (name, row) in enumerate(zip(rows, matrix.values.tolist(), strict=True)):
         y = top + size * i
-        drawing.text(left - 6, y + size / 2, name, "end")
+        svg += _text(left - 6, y + size / 2, name, "end")
         for j, value in enumerate(row):
             x = left + size * j
             fill = _GREY if value is None else _tint((value - low) / (high - low))
-            drawing.box(x, y, size - 1, size - 1, fill)
+            svg += _box(x, y, size - 1, size - 1, fill)
             if value is None:
-                drawing.text(x + size / 2, y + size / 2, UNDEFINED if numbered else "×")
+                svg += _text(x + size / 2, y + size / 2, UNDEFINED if numbered else "×")
             elif numbered:
-                drawing.text(x + size / 2, y + size / 2, fixed(value))
+                svg += _text(x + size / 2, y + size / 2, fixed(value))
 
     bands = 20
     band = (bottom - top) / bands
     for k in range(bands):
-        drawing.box(right + 14, top + band * k, 12, band + 0.5, _tint(1 - k / (bands - 1)))
-    drawing.text(right + 32, top, trimmed(high), "start")
-    drawing.text(right + 32, bottom, trimmed(low), "start")
-    return ElementTree.tostring(drawing.root, encoding="unicode")
+        svg += _box(right + 14, top + band * k, 12, band + 0.5, _tint(1 - k / (bands - 1)))
+    svg += _text(right + 32, top, trimmed(high), "start")
+    svg += _text(right + 32, bottom, trimmed(low), "start")
+    look = f'font-family="sans-serif" font-size="{_FONT}" xmlns="http://www.w3.org/2000/svg"'
+    sizes = f'viewBox="0 0 {width:g} {height:g}" width="{width:g}" height="{height:g}"'
+    return f"<svg {look} {sizes}>{svg}</svg>"

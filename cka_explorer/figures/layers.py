@@ -10,7 +10,7 @@ import numpy as np
 from cka_core.layers import LayerMatrix
 from cka_explorer.figures import charts, palette
 from cka_explorer.figures.charts import Json, Span
-from cka_explorer.formatting import SCORE_DECIMALS, UNDEFINED, fixed, score_name
+from cka_explorer.formatting import SCORE_DECIMALS, UNDEFINED, fixed, printable, score_name
 
 # The rows and the columns that get a warning sign.
 Marked = tuple[Collection[int], Collection[int]]
@@ -21,8 +21,6 @@ MARK = "⚠"
 _LABEL_LENGTH = 20
 _MOST_WORDS_DROPPED = 40
 _WORD = re.compile(r"[^\W\d_]+")
-# XML has no way to write these, and none of them is visible.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
 _GREY = "rgba(128,132,149,0.4)"
 
 
@@ -44,10 +42,6 @@ def colour_range(matrix: LayerMatrix, *, full: bool = False) -> Span:
     if low == high:
         low, high = (low - 1, high) if high > 0 else (low, high + 1)
     return low / 100, high / 100
-
-
-def printable(name: str) -> str:
-    return _UNPRINTABLE.sub(" ", name)
 
 
 def axis_label(name: str, length: int = _LABEL_LENGTH) -> str:

@@ -3,15 +3,10 @@
 import threading
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 
 # How often a waiting job is told its place, which is also its chance to give up.
 _TELL_SECONDS = 0.25
-
-
-@dataclass(eq=False)
-class _Job:
-    visitor: Hashable
+_Job = tuple[Hashable, object]  # a visitor, and what tells their jobs apart
 
 
 class Gate:
@@ -35,7 +30,7 @@ class Gate:
         exception, from `on_wait` or from the block, gives up the place or the slot. That is how
         Streamlit ends the run of a visitor who has left or changed a control.
         """
-        job = _Job(visitor)
+        job = visitor, object()
         try:
             with self._changed:
                 self._waiting.append(job)
@@ -60,6 +55,6 @@ class Gate:
             return 0
 
     def _is_next(self, job: _Job) -> bool:
-        busy = {other.visitor for other in self._running}
-        ready = (other for other in self._waiting if other.visitor not in busy)
+        busy = {visitor for visitor, _ in self._running}
+        ready = (other for other in self._waiting if other[0] not in busy)
         return len(self._running) < self._slots and next(ready, None) is job

@@ -7,7 +7,7 @@ from dataclasses import dataclass, fields
 
 from cka_core.errors import InputError
 from cka_explorer.formatting import shorten
-from cka_explorer.readers.limits import MEGABYTE as MEGABYTE
+from cka_explorer.readers.model import MEGABYTE as MEGABYTE
 from cka_explorer.readers.model import TooLargeError as TooLargeError
 
 _PREFIX = "CKA_EXPLORER_"

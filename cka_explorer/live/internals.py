@@ -71,27 +71,19 @@ def address_in_the_room() -> str:
 
 
 @_nicety(None)
-def drop_triggers() -> None:
-    """To add triggers to a component's state, Streamlit makes a new class on every run.
-
-    With a hundred visitors, collecting those stops the server for 0.2 s at a time. Ours use none.
-    """
+def spare_each_run() -> None:
+    """Leave out work that Streamlit and Python would repeat for every change of a class."""
+    from streamlit import config
     from streamlit.components.v2.bidi_component import main
 
+    # To add triggers to a component's state, Streamlit makes a new class on every run. With a
+    # hundred visitors, collecting those stops the server for 0.2 s at a time. Ours use none.
     if callable(main.make_bidi_component_presenter):  # type: ignore[attr-defined]
         vars(main)["make_bidi_component_presenter"] = lambda *_, **__: None
-
-
-@cache
-@_nicety(None)
-def spare_each_run() -> None:
-    """Leave out work that Streamlit and Python repeat for a class, with the same result."""
-    # A full collection would go through every imported module, and stop the server for 0.15 s.
-    gc.freeze()
-    from streamlit import config
-
-    # Each run searches all the options six times for the theme: a tenth of a change's cost.
-    config.get_options_for_section = cache(config.get_options_for_section)
+    if not hasattr(config.get_options_for_section, "cache_info"):
+        # Each run searches all the options six times for the theme: a tenth of a change's cost.
+        config.get_options_for_section = cache(config.get_options_for_section)
+        gc.freeze()  # or a full collection goes through every module, which takes 0.15 s
 
 
 class _StillHeld(frozenset[str]):

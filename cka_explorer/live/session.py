@@ -4,7 +4,6 @@ Whenever the server writes the address, Streamlit adds a history entry, so it ne
 read on arrival, and web/live.js then replaces the address with the one that goes with each scene.
 """
 
-import base64
 import json
 from collections import deque
 from collections.abc import Iterator
@@ -14,6 +13,7 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
+from cka_explorer import web
 from cka_explorer.live import internals
 from cka_explorer.scenes.parameters import Settings, as_query
 from cka_explorer.scenes.tours import Tours
@@ -28,7 +28,7 @@ _RECEIPT, _HAS_DRAWN_RECEIPT = "receipt", "_has_drawn_receipt"
 
 
 class Session:
-    """One visit, as the server holds it. Only its own methods write to it."""
+    """One visit, as the server holds it. Its settings change only through these methods."""
 
     def __init__(self, visit: Visit, arrived_by: str, revision: int = 0, answered: int = 0) -> None:
         self.visit, self._arrived_by = visit, arrived_by
@@ -41,7 +41,7 @@ class Session:
         self._pushed: dict[str, int] = {}
         self._files: dict[int, dict[str, Any]] = {}
         self.arriving = True
-        # The slider or landscape that the reader last reached for, and how often they have asked.
+        # The slider or landscape that the reader last reached for, and the number of that request.
         self.hand: tuple[str, int] | None = None
         # What a page wants to find again after a restart.
         self.notes: dict[str, Any] = {}
@@ -88,6 +88,9 @@ class Session:
             self._answered = request["id"]
             if "hand" in request:
                 self.hand = request["hand"], request["id"]
+            # A replica that has had no visitor yet cannot serve Plotly, so the browser asks here.
+            if request.get("act") == "plotly":
+                self.send_file(File("", web.plotly_script().read_bytes()), "plotly")
             with self._pushing():
                 if file := self.visit.take(request):
                     self.send_file(file, request.get("act", ""))
@@ -102,10 +105,9 @@ class Session:
         return bool(self._pushed or self.open_requests())
 
     def send_file(self, file: File, action: str = "") -> None:
-        content = file.content.encode() if isinstance(file.content, str) else file.content
         self._revision += 1
-        sent = {"id": f"{id(self)}-{self._revision}", "name": file.name, "act": action}
-        self._files[self._revision] = sent | {"data": base64.b64encode(content).decode()}
+        label = {"id": f"{id(self)}-{self._revision}", "act": action}
+        self._files[self._revision] = file.sent() | label
 
     def message(self) -> dict[str, Any]:
         message = self.visit.message()
@@ -153,10 +155,7 @@ class Session:
 
 
 def _receipt() -> dict[str, Any]:
-    match json.loads(st.session_state.get(_RECEIPT) or "{}"):
-        case dict(receipt):
-            return receipt
-    return {}
+    return dict(json.loads(st.session_state.get(_RECEIPT) or "{}"))
 
 
 def _requests() -> list[dict[str, Any]]:

@@ -1,19 +1,20 @@
 """Runs a page inside what surrounds them all."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import streamlit as st
 
 from cka_explorer.figures import palette
-from cka_explorer.live import controls, internals, stage
+from cka_explorer.live import internals, stage
 from cka_explorer.live import session as sessions
 from cka_explorer.live.upload_guard import guard_uploads
 from cka_explorer.scenes.page import frame_styles
 from cka_explorer.scenes.sitemap import ALL_PAGES, HOME
 from cka_explorer.scenes.tours import hosted_tours
-from cka_explorer.scenes.views import View, title
+from cka_explorer.scenes.views import View
 
+Views = Mapping[str, View]
 _INSIDE_SHELL = "_inside_shell"
 
 
@@ -22,9 +23,8 @@ def _run_again_on_reconnecting() -> None:
     """With a timer pending, the front end sends its controls as soon as it has a server again."""
 
 
-def run_app(pages_folder: Path, views: Mapping[str, View]) -> None:
+def run_app(pages_folder: Path, views: Views) -> None:
     internals.refer_only_to_recent_messages()
-    internals.drop_triggers()
     internals.spare_each_run()
     guard_uploads()
     pages = [
@@ -55,18 +55,13 @@ def run_app(pages_folder: Path, views: Mapping[str, View]) -> None:
         st.rerun()
 
 
-def begin_page(script: str, views: Mapping[str, View]) -> None:
-    """The first call of every page, with its `__file__`.
+def run_page(script: str, views: Views, show: Callable[[], None] = stage.show_view) -> None:
+    """All that a script in `pages/` does, given its `__file__`.
 
-    On a cold server, Streamlit runs a deep-linked script in `pages/` directly and skips app.py.
-    The shell then has to be started from here.
+    On a cold server, Streamlit runs a deep-linked script directly and skips app.py. The shell then
+    has to be started from here.
     """
-    if not st.session_state.pop(_INSIDE_SHELL, False):
+    if st.session_state.pop(_INSIDE_SHELL, False):
+        show()
+    else:
         run_app(Path(script).parent, views)
-        st.stop()
-
-
-def show_title(heading: str, lead: str) -> None:
-    """For a page that is not staged."""
-    with controls.section("title"):
-        stage.show("title", f'<div class="part-title">{title(heading, lead)}</div>')

@@ -1,7 +1,6 @@
 """The live edition of the stage: Streamlit's controls among regions that the browser paints."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import plotly
@@ -13,11 +12,10 @@ from cka_explorer.formatting import plain_markdown
 from cka_explorer.live import controls, internals, parcels
 from cka_explorer.live import session as sessions
 from cka_explorer.scenes import frames, page
-from cka_explorer.scenes.views import Content, Controls, File
+from cka_explorer.scenes.views import Content, Controls
 
 # With its version, because a browser keeps the script.
 _PLOTLY = f"plotly-{plotly.__version__}"
-_PLOTLY_FOLDER = Path(plotly.__file__).with_name("package_data")
 # Components mount in no set order, so each message waits in a list until live.js takes that over.
 _POST = """
 export default function (message) {
@@ -42,15 +40,11 @@ def _post(key: str, data: bytes, **more: Any) -> None:
     component("cka_post", js=_POST, isolate_styles=False)(key=key, data=data, **more)
 
 
-def add_styles(css: str) -> None:
-    st.html(f"<style>{css}</style>")
-
-
 def begin(styles: str) -> None:
     """The start of a full run."""
     st.session_state.update({_PLACES: {}, _IN_FULL_RUN: True})
     # This serves the installed script, gzipped, under component/<this module>.<name>/.
-    declare_component(_PLOTLY, path=_PLOTLY_FOLDER)
+    declare_component(_PLOTLY, path=web.plotly_script().parent)
     script = web.script("live") + "export default () => {};\n"
     component("cka_script", js=script, css=web.styles("live"), isolate_styles=False)(key="script")
     # As a component too, so that it is there before anything that another one paints.
@@ -110,9 +104,6 @@ def follow_the_hand() -> None:
     session, is_full_run = sessions.current(), st.session_state.pop(_IN_FULL_RUN, False)
     visit, view = session.visit, session.visit.view
     if not is_full_run:
-        # A replica that has had no visitor yet cannot serve Plotly, so the browser may ask here.
-        if any(request.get("act") == "plotly" for request in session.open_requests()):
-            session.send_file(File("", (_PLOTLY_FOLDER / "plotly.min.js").read_bytes()), "plotly")
         session.take_changes()
         if _drawn_in_full(session) != st.session_state.get(_DRAWN):
             st.rerun()

@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from cka_core.errors import InputError
 from cka_explorer.readers.axes import Arrays, arrange, is_mask
-from cka_explorer.readers.limits import Limits
 from cka_explorer.readers.model import (
     FILL_IN,
     Layer,
+    Limits,
     ReadOptions,
     counted,
     encodable,

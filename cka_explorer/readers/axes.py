@@ -10,8 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cka_core.errors import InputError
-from cka_explorer.readers.limits import Limits
-from cka_explorer.readers.model import listed, quoted
+from cka_explorer.readers.model import Limits, listed, quoted
 
 Arrays = Mapping[str, NDArray[Any]]
 

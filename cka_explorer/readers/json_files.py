@@ -16,8 +16,7 @@ from cka_explorer.readers.arrays import array_layers, is_model_input, named_laye
 from cka_explorer.readers.axes import is_mask
 from cka_explorer.readers.cells import is_text
 from cka_explorer.readers.layout import Table
-from cka_explorer.readers.limits import Limits
-from cka_explorer.readers.model import Layer, ReadOptions, listed, located, quoted
+from cka_explorer.readers.model import Layer, Limits, ReadOptions, listed, located, quoted
 from cka_explorer.readers.separators import joined
 from cka_explorer.readers.table import table_layer
 

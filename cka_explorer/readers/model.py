@@ -7,13 +7,14 @@ which is true of the page and of the command line.
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Any, Literal, Self
+from typing import Any, Literal, Protocol, Self
 
 from numpy.typing import NDArray
 
 from cka_core.errors import InputError
-from cka_explorer.formatting import shorten
+from cka_explorer.formatting import printable, shorten
 
+MEGABYTE = 2**20
 DAMAGED = "The file is damaged or cut short. Save or copy it again."
 FILL_IN = "Fill it in, or remove that sample from both sides."
 SAVE_AS = "Save the numbers as UTF-8 .csv, .xlsx, .json, .parquet, .safetensors, .npy or .npz."
@@ -24,6 +25,17 @@ DecimalMark = Literal["auto", "point", "comma"]
 
 class TooLargeError(InputError):
     """The input may be well formed, but it is past a limit."""
+
+
+class Limits(Protocol):
+    """What the caller lets one side's files grow to. Each check raises TooLargeError."""
+
+    @property
+    def max_layers(self) -> int: ...
+    @property
+    def max_unpacked_mb(self) -> int: ...
+    def check_layers(self, count: int) -> None: ...
+    def check_unpacked(self, size: int) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -98,10 +110,6 @@ class Layer:
 def quoted(text: str) -> str:
     """A user's text, made short and printable for a message."""
     return f'"{printable(shorten(text))}"'
-
-
-def printable(text: str) -> str:
-    return "".join(character if character.isprintable() else " " for character in text)
 
 
 def encodable(value: object) -> str:

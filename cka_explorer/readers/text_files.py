@@ -16,12 +16,13 @@ from cka_explorer.readers.arrays import names_rows
 from cka_explorer.readers.cells import is_number, is_text
 from cka_explorer.readers.json_files import JSON_START, JsonReader, parse_json, vector_layers
 from cka_explorer.readers.layout import Layout, Table
-from cka_explorer.readers.limits import MEGABYTE, Limits
 from cka_explorer.readers.model import (
     DAMAGED,
     FILL_IN,
+    MEGABYTE,
     SAVE_AS,
     Layer,
+    Limits,
     ReadOptions,
     TooLargeError,
     located,

@@ -57,13 +57,6 @@ def parse_number(text: str) -> Fraction:
     return _exact(cell, find_mark(cell.split("/")[:2], _MARK_REMEDY))
 
 
-def parse_matrix(
-    text: str, name: str, *, max_rows: int = 12, max_columns: int = 8
-) -> list[list[Fraction]]:
-    """The rows of `read_matrix`, for a caller that demands one shape and so has no doubts."""
-    return read_matrix(text, name, max_rows=max_rows, max_columns=max_columns).rows
-
-
 def read_matrix(text: str, name: str, *, max_rows: int = 12, max_columns: int = 8) -> Reading:
     """A typed matrix. A flat list of numbers is one column.
 

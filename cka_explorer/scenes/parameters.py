@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
+from types import SimpleNamespace
 from typing import Any, Literal
 from urllib.parse import urlencode
 
@@ -22,14 +23,8 @@ _IGNORED = "The link’s {key} “{text}” was ignored: {problem}."
 _REPEATED = "give it once. The default is shown instead"
 
 
-class Settings(Mapping[str, Any]):
+class Settings(SimpleNamespace, Mapping[str, Any]):
     """A value for each parameter, read as `settings.noise`. Unchangeable, so it can key a cache."""
-
-    def __init__(self, values: Mapping[str, Any]) -> None:
-        self.__dict__.update(values)
-
-    def __getattr__(self, key: str) -> Any:
-        raise AttributeError(key)
 
     def __getitem__(self, key: str) -> Any:
         return self.__dict__[key]
@@ -40,17 +35,11 @@ class Settings(Mapping[str, Any]):
     def __len__(self) -> int:
         return len(self.__dict__)
 
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Settings) and self.__dict__ == other.__dict__
-
-    def __hash__(self) -> int:
+    def __hash__(self) -> int:  # type: ignore[override]
         return hash(frozenset(self.__dict__.items()))
 
     def __or__(self, changes: Mapping[str, Any]) -> "Settings":
-        return Settings({**self.__dict__, **changes})
-
-    def __repr__(self) -> str:
-        return f"Settings({self.__dict__})"
+        return Settings(**{**self.__dict__, **changes})
 
 
 @dataclass(frozen=True, eq=False)
@@ -230,7 +219,7 @@ class Table(dict[str, Parameter]):
 
     def __init__(self, parameters: Iterable[Parameter]) -> None:
         super().__init__((parameter.key, parameter) for parameter in parameters)
-        self.defaults = Settings({key: row.default for key, row in self.items()})
+        self.defaults = Settings(**{key: row.default for key, row in self.items()})
 
     def read(self, query: Query, start: Settings | None = None) -> tuple[Settings, list[str]]:
         """`start`, or the defaults, changed by a link; and a sentence on each part not used."""

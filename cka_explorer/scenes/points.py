@@ -7,7 +7,7 @@ from cka_core.derivation import exact_matrix
 from cka_core.errors import InputError
 from cka_core.transforms import Numbers
 from cka_explorer.formatting import write_number
-from cka_explorer.readers.typed import parse_matrix
+from cka_explorer.readers.typed import read_matrix
 
 EXAMPLE_X = "-1 0; 0 1; 1 -1"
 MOST_POINTS = 8
@@ -19,7 +19,7 @@ LARGEST = {"X": 100, "Y": 100_000, "A": 100}
 @lru_cache(maxsize=512)
 def read_points(text: str, name: str) -> Numbers:
     """X, Y or the matrix A, in fractions. Raises InputError."""
-    rows = parse_matrix(text, name, max_rows=MOST_POINTS)
+    rows = read_matrix(text, name, max_rows=MOST_POINTS).rows
     read_as = f"{name} was read as {len(rows)} × {len(rows[0])}"
     if name == "A" and (len(rows), len(rows[0])) != (2, 2):
         raise InputError(f"{read_as}, and it must be 2 × 2. Write it like 2 1; 0 1.")

@@ -101,7 +101,7 @@ def _checked(views: tuple[View, ...], path: Path, _when: int) -> Tour:
             raise InputError("its link must not name a tour")
         answer(view, stop)
 
-    return read_tour(path, check)
+    return read_tour(path, check if views else lambda _: None)
 
 
 @lru_cache(maxsize=256)

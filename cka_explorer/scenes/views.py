@@ -1,5 +1,6 @@
 """A view: a table of parameters, and a pure function from their settings to a scene."""
 
+import base64
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -72,6 +73,11 @@ class Controls:
 class File(NamedTuple):
     name: str
     content: str | bytes
+
+    def sent(self) -> dict[str, str]:
+        """As web/requests.js takes it."""
+        content = self.content.encode() if isinstance(self.content, str) else self.content
+        return {"name": self.name, "data": base64.b64encode(content).decode()}
 
 
 # Given the current settings and a button's argument: new values, or a file to save.
@@ -154,7 +160,7 @@ class View:
         for name in hidden & self.parts.keys():
             assumed = self.parts[name].assumes.items()
             own |= {k: v for k, v in assumed if k in own and own[k] == self.table[k].default}
-        return Settings(own | {"hidden": hidden})
+        return Settings(**own, hidden=hidden)
 
     def locked(self, hidden: frozenset[str]) -> list[str]:
         """The parameters whose controls are hidden."""
@@ -169,11 +175,7 @@ class View:
     def live_sliders(self, settings: Settings, hidden: frozenset[str]) -> list[Slider]:
         """Those that have frames."""
         shown = self.controls(settings, hidden) if self.frames else []
-        return [
-            parameter
-            for parameter in shown
-            if isinstance(parameter, Slider) and not parameter.typed
-        ]
+        return [row for row in shown if isinstance(row, Slider) and not row.typed]
 
 
 @lru_cache(maxsize=256)
@@ -211,6 +213,10 @@ def setter(changes: Mapping[str, str]) -> str:
 
 def button(label: str, changes: Mapping[str, str], attributes: str = "") -> str:
     return f"<button {setter(changes)} {attributes}>{escape(label)}</button>"
+
+
+def button_row(*buttons: str) -> str:
+    return f'<div class="buttons">{"".join(buttons)}</div>'
 
 
 def action_button(label: str, action: str, argument: str = "", attributes: str = "") -> str:

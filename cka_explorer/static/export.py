@@ -18,8 +18,6 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-import plotly
-
 from cka_core.errors import InputError
 from cka_explorer import web
 from cka_explorer.figures import palette
@@ -174,10 +172,8 @@ def _tour_stop(view: View, place: Place) -> dict[str, Any]:
 def _write_scenes(view: View, wanted: Mapping[Settings, Values], shards: _Shards) -> dict[str, Any]:
     """Returns the index: by the parameters that apply, then by their values, each part's number."""
     index: dict[str, dict[str, list[int | None]]] = {}
-    names, fixed = (
-        [*(n for n, part in view.parts.items() if part.region), "_controls"],
-        _fixed(view),
-    )
+    names = [*(name for name, part in view.parts.items() if part.region), "_controls"]
+    fixed = _fixed(view)
     left_out = frozenset(n for name in fixed - view.table.keys() for n in view.hides[name])
     for done, (settings, values) in enumerate(wanted.items()):
         if done % 200 == 0 and sys.stderr.isatty():
@@ -280,13 +276,10 @@ def export(folder: Path, live_url: str = "", full: bool = False) -> None:
         for name, tour in ((name, tours.load(path)) for name, path in tours.paths().items())
         for number in range(1, len(tour.stops) + 1)
     ]
-    wanted = {
-        name: states(
-            view, [view.table.read(p.stop.query)[0] for p in places if p.stop.page == name]
-        )
-        for name, view in VIEWS.items()
-        if view.is_staged
-    }
+    wanted = {}
+    for name, view in VIEWS.items():
+        stops = [view.table.read(p.stop.query)[0] for p in places if p.stop.page == name]
+        wanted[name] = states(view, stops) if view.is_staged else {}
     ours = {name: folder / name for name in (_ASSETS, *VIEWS, *map(_file_name, VIEWS))}
     assets = ours[_ASSETS]
     try:
@@ -298,11 +291,11 @@ def export(folder: Path, live_url: str = "", full: bool = False) -> None:
             runtime.write(assets / "python", cache, tours.paths())
         (assets / "stage.js").write_text(web.script("static"), encoding="utf-8")
         (assets / "stage.css").write_text(web.styles("static"), encoding="utf-8")
-        shutil.copy(Path(plotly.__file__).with_name("package_data") / "plotly.min.js", assets)
+        shutil.copy(web.plotly_script(), assets)
         for entry in ALL_PAGES:
             view, shards = VIEWS[entry.name], _Shards(assets, entry.name)
             live = live_url and f"{live_url.rstrip('/')}/{'' if entry is HOME else entry.name}"
-            scenes = _write_scenes(view, wanted.get(entry.name, {}), shards)
+            scenes = _write_scenes(view, wanted[entry.name], shards)
             shards.write("index", as_json(scenes | _rules(view, tours, places, live)))
             html = _page(entry, view, live, full and entry in PAGES)  # Tours is all in the lookup
             ours[_file_name(entry.name)].write_text(html, "utf-8")

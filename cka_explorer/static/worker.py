@@ -1,12 +1,9 @@
 """What web/worker.mjs runs in the browser: one visit, by the same views as in the live app."""
 
-import base64
 import json
 from importlib import import_module
-from pathlib import Path
 from typing import Any
 
-from cka_explorer.data.tours import Tour, read_tour
 from cka_explorer.scenes import frames
 from cka_explorer.scenes.tours import Tours
 from cka_explorer.scenes.views import contents
@@ -14,12 +11,6 @@ from cka_explorer.scenes.visit import Visit
 
 # A page imports only its own view, to start sooner. Your data's needs a server.
 _MODULES = {"kernels": "lessons.kernels", "pitfalls": "lessons.pitfalls"}
-
-
-class _ExportedTours(Tours):
-    def load(self, path: Path) -> Tour:
-        """The export has checked every stop, which takes every view."""
-        return read_tour(path, lambda _: None)
 
 
 class Worker:
@@ -38,11 +29,10 @@ class Worker:
     def _do(self, asks: list[dict[str, Any]], query: str | None = None, hand: str = "") -> object:
         view, files = self._view, []
         if query is not None:
-            self._visit = Visit(view, query, _ExportedTours((view,), None))
+            self._visit = Visit(view, query, Tours((), None))  # the export has checked the tours
         for ask in asks:
             if file := self._visit.take(ask):
-                content = file.content.encode() if isinstance(file.content, str) else file.content
-                files.append(ask | {"name": file.name, "data": base64.b64encode(content).decode()})
+                files.append(ask | file.sent())
         settings = self._visit.scene_settings
         if hand:
             held = frames.offered(view, settings).get(hand)

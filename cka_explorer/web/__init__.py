@@ -2,28 +2,15 @@
 
 import json
 from functools import cache
+from importlib.resources import files
 from pathlib import Path
 
 from cka_explorer.figures import palette
 from cka_explorer.figures.charts import TEMPLATE
 from cka_explorer.scenes.glossary import TERMS
 
-_SHARED = (
-    "dom",
-    "figure",
-    "picture",
-    "drag",
-    "matrices",
-    "grid",
-    "stage",
-    "requests",
-    "memory",
-    "share",
-    "clicks",
-    "page",
-    "terms",
-)
-_EDITIONS = {"live": ("live",), "static": ("links", "controls", "python", "static")}
+_SHARED = "dom figure picture drag matrices grid stage requests memory share clicks page terms"
+_EDITIONS = {"live": f"{_SHARED} live", "static": f"{_SHARED} links controls python static"}
 
 
 def beside(module_file: str, name: str) -> str:
@@ -31,10 +18,14 @@ def beside(module_file: str, name: str) -> str:
     return (Path(module_file).parent / name).read_text(encoding="utf-8")
 
 
+def plotly_script() -> Path:
+    return Path(str(files("plotly") / "package_data" / "plotly.min.js"))
+
+
 @cache
 def script(edition: str) -> str:
     """The stage with `live.js` or `static.js`, in one scope: a `file:` page cannot import."""
-    sources = "\n".join(beside(__file__, f"{name}.js") for name in (*_SHARED, *_EDITIONS[edition]))
+    sources = "\n".join(beside(__file__, f"{name}.js") for name in _EDITIONS[edition].split())
     template, terms = json.dumps(TEMPLATE), json.dumps(TERMS)
     data = f"const TEMPLATE = {template}, TERMS = {terms};"
     return f'(() => {{\n"use strict";\n{data}\n{sources}}})();\n'

@@ -39,23 +39,22 @@ class Comparison:
     identity: Hashable  # equal only for equal data
     results: Results
     worker: Worker
-    shuffles: int
     private: bool  # if so, not even a layer's name may go into the link
 
     def _once(self, doing: str, key: Hashable, work: Callable[[Progress], Result]) -> Result:
         return self.worker.once(self.results, (self.identity, doing, key), doing, work)
 
     def matrix(self, scoring: Scoring) -> LayerMatrix:
-        return self._once(
-            "Comparing the layers…", scoring, partial(score_layers, self.paired, scoring)
-        )
+        work = partial(score_layers, self.paired, scoring)
+        return self._once("Comparing the layers…", scoring, work)
 
     def marks(self, scoring: Scoring) -> Marks:
         work = partial(mark_layers, self.paired, scoring)
         return self._once("Checking each layer…", (scoring.kernel, scoring.bandwidth), work)
 
     def diagnosis(self, i: int, j: int, scoring: Scoring) -> Diagnosis | None:
-        test = partial(diagnose_layers, self.paired, (i, j), scoring, self.shuffles, MOST_TEST_ROWS)
+        shuffles = 999 if self.private else 199  # a visitor only glances at the example
+        test = partial(diagnose_layers, self.paired, (i, j), scoring, shuffles, MOST_TEST_ROWS)
         return self._once("Testing the chosen pair…", (scoring, i, j), test).value
 
     def grams(self, i: int, j: int, scoring: Scoring) -> list[Matrix]:

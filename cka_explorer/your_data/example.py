@@ -21,7 +21,6 @@ from cka_explorer.your_data.work import Results, Worker
 # A gate of its own, so that nobody's upload keeps the example waiting.
 _GATE = Gate(1)
 _RESULTS = Results(512)
-_SHUFFLES = 199
 # Scores this close, relative to their size, are a tie.
 _TIE = 1e-9
 
@@ -35,15 +34,8 @@ def show_example(layout: Layout) -> None:
         settings = choose_settings()
     settings = replace(settings, subsample=images if images < digits.IMAGES else None)
     paired = view.example_layers(sessions.settings())
-    comparison = Comparison(
-        paired,
-        titles=(f"X: {x}", f"Y: {y}"),
-        identity=(x, y, images),
-        results=_RESULTS,
-        worker=Worker(_GATE, layout.status),
-        shuffles=_SHUFFLES,
-        private=False,
-    )
+    titles, worker = (f"X: {x}", f"Y: {y}"), Worker(_GATE, layout.status)
+    comparison = Comparison(paired, titles, (x, y, images), _RESULTS, worker, private=False)
     with layout.controls, controls.section("about"):
         caption(
             "about",

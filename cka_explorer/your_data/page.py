@@ -3,21 +3,23 @@
 import streamlit as st
 
 from cka_explorer.formatting import plain_markdown
-from cka_explorer.live import controls
+from cka_explorer.live import controls, stage
 from cka_explorer.live import session as sessions
-from cka_explorer.live.shell import show_title
 from cka_explorer.live.upload_guard import upload_terms
+from cka_explorer.scenes.views import title
 from cka_explorer.your_data import uploads, view
 from cka_explorer.your_data.example import show_example
 from cka_explorer.your_data.layout import lay_out
 
 
 def show_page() -> None:
-    show_title(
+    heading = title(
         "Your data",
         "Show two networks the same inputs, and CKA scores how alike each pair of their layers "
         "responds. The figures beside the score say how far to trust it.",
     )
+    with controls.section("title"):
+        stage.show("title", f'<div class="part-title">{heading}</div>')
     limits, why_off = upload_terms()
     layout = lay_out()
     if sessions.current().arriving:

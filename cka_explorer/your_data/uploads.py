@@ -10,7 +10,6 @@ from streamlit.delta_generator import DeltaGenerator
 from streamlit.typing import UploadedFile
 
 from cka_core.errors import InputError
-from cka_explorer import web
 from cka_explorer.figures.prose import prose
 from cka_explorer.formatting import plain_markdown, shorten, trimmed
 from cka_explorer.hosting.jobs import Gate
@@ -31,16 +30,11 @@ from cka_explorer.your_data.workspace import Reading, RowOptions, Workspace, lin
 Files = dict[str, list[UploadedFile]]  # by side
 
 _WORKSPACE = "_workspace"
-_SHUFFLES = 999
 # Small jobs have a gate of their own, so a homework file never waits behind a large upload.
 _SMALL_JOBS = Gate(1)
 _SMALL_FILE_BYTES = MEGABYTE // 4
 _SMALL_ROWS, _SMALL_LAYERS, _SMALL_VALUES = 1000, 32, 1_000_000
-
-
-@cache
-def _heavy_jobs(slots: int) -> Gate:
-    return Gate(slots)
+_heavy_jobs = cache(Gate)
 
 
 def _worker(layout: Layout, limits: Limits, *, small: bool) -> Worker:
@@ -87,7 +81,6 @@ def show_uploads(layout: Layout, files: Files, limits: Limits) -> None:
     results = layout.top.container()
     if any(files.values()):
         with layout.top.container(key="readings"):
-            stage.add_styles(web.beside(__file__, "file_cards.css"))
             st.header("How your files were read", anchor=False)
             _compare(layout, results, workspace, files, settings, limits)
     else:
@@ -149,15 +142,8 @@ def _compare(
         row_notes.info(plain_markdown(" ".join(notes)))
     if settings.kernel == "rbf" and not _fits_rbf(results, paired.rows, row_options, limits):
         return
-    comparison = Comparison(
-        paired,
-        titles=(_title("X", xs), _title("Y", ys or xs)),
-        identity=key,
-        results=workspace.scores,
-        worker=worker,
-        shuffles=_SHUFFLES,
-        private=True,
-    )
+    titles = _title("X", xs), _title("Y", ys or xs)
+    comparison = Comparison(paired, titles, key, workspace.scores, worker, private=True)
     settings = replace(settings, subsample=row_options.subsample, seed=row_options.seed)
     show_comparison(comparison, settings, top=results, below=layout.top)
 

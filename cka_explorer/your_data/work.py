@@ -1,8 +1,6 @@
 """Do a piece of work once: behind a gate, with progress on show, and keep the result."""
 
-import threading
 import time
-from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -18,29 +16,17 @@ Result = TypeVar("Result")
 _REDRAW_SECONDS = 0.2
 
 
-class Results:
-    """The most recently used results, up to a number. Safe to share between visitors."""
+class Results(dict[Hashable, Any]):
+    """The most recently used results, up to a number. Each step is safe among visitors' threads."""
 
     def __init__(self, most: int) -> None:
         self._most = most
-        self._lock = threading.Lock()
-        self._kept: OrderedDict[Hashable, Any] = OrderedDict()
-
-    def get(self, key: Hashable) -> Any:
-        with self._lock:
-            if key in self._kept:
-                self._kept.move_to_end(key)
-            return self._kept.get(key)
 
     def put(self, key: Hashable, result: object) -> None:
-        with self._lock:
-            self._kept[key] = result
-            if len(self._kept) > self._most:
-                self._kept.popitem(last=False)
-
-    def clear(self) -> None:
-        with self._lock:
-            self._kept.clear()
+        self.pop(key, None)
+        self[key] = result
+        for oldest in list(self)[: -self._most]:
+            self.pop(oldest, None)
 
 
 @dataclass(frozen=True)
@@ -52,7 +38,9 @@ class Worker:
         self, results: Results, key: Hashable, doing: str, work: Callable[[Progress], Result]
     ) -> Result:
         result: Result | None = results.get(key)
-        if result is None:
+        if result is not None:
+            results.put(key, result)
+        else:
             with self.gate.slot(visitor_id(), self._tell_place):
                 # Whoever was ahead in the queue may have asked for the same thing.
                 result = results.get(key)
@@ -69,10 +57,8 @@ class Worker:
     # Drawing is also where Streamlit ends the run of a visitor who has left or changed a control.
 
     def _tell_place(self, place: int) -> None:
-        self.status.progress(
-            0,
-            f"The server is busy. You are number {place} in the queue: please wait.",
-        )
+        text = f"The server is busy. You are number {place} in the queue: please wait."
+        self.status.progress(0, text)
 
     def _progress_bar(self, doing: str) -> Progress:
         drawn = time.monotonic()

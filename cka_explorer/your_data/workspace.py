@@ -53,7 +53,7 @@ class Workspace:
             self.rows.clear()
             self.scores.clear()
         self.files = files
-        self.readings = {key: self.readings.get(key) or Results(1) for key in files}
+        self.readings = {key: self.readings.get(key, Results(1)) for key in files}
 
 
 class _LimitsAndRoom(Limits):

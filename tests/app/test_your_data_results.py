@@ -6,6 +6,7 @@ import io
 import json
 import re
 from itertools import permutations
+from unittest.mock import Mock
 from xml.etree import ElementTree
 
 import numpy as np
@@ -20,11 +21,12 @@ from cka_explorer.cli import main
 from cka_explorer.data import digits
 from cka_explorer.figures import exports
 from cka_explorer.figures.layers import axis_labels, colour_range
+from cka_explorer.hosting.jobs import Gate
 from cka_explorer.invariances.measures import MEASURES
 from cka_explorer.report import Scoring
 from cka_explorer.your_data.comparison import gram_picture
 from cka_explorer.your_data.example import count_matches
-from cka_explorer.your_data.work import Results
+from cka_explorer.your_data.work import Results, Worker
 from tests.app.activations import NASTY_NAMES, layers, npy, npz, plain_cka, staged
 from tests.app.opening import message, notices, open_link, score, words
 from tests.serving import ROOT
@@ -277,9 +279,7 @@ def test_the_colour_scale_holds_every_score(seed, count, debiased, full):
 
 
 def test_results_forget_the_least_recently_used():
-    results = Results(2)
-    results.put("a", 1)
-    results.put("b", 2)
-    results.get("a")
-    results.put("c", 3)
-    assert [results.get(key) for key in "abc"] == [1, None, 3]
+    results, worker = Results(2), Worker(Gate(1), Mock())
+    for value, key in enumerate("abac"):
+        worker.once(results, key, "", lambda _, value=value: value)
+    assert [results.get(key) for key in "abc"] == [0, None, 3]

@@ -9,10 +9,14 @@ from hypothesis import strategies as st
 
 from cka_core import InputError
 from cka_explorer.readers.model import TooLargeError
-from cka_explorer.readers.typed import parse_matrix, parse_number, read_matrix
+from cka_explorer.readers.typed import parse_number, read_matrix
 from tests.app.readers.reading import FILES, saved
 
 SQUARE = [[-1, F(1, 2)], [2, 3]]
+
+
+def parse_matrix(*arguments, **limits):
+    return read_matrix(*arguments, **limits).rows
 
 
 @pytest.mark.parametrize(
