@@ -129,15 +129,18 @@ def side_cautions(
 def _subject(noun: str, indices: Sequence[int], names: Sequence[str | int] | None) -> str:
     """Such as "Rows 3 and 8 (counting from 1)", or "Column “income”"."""
     shown = [index + 1 if names is None else names[index] for index in indices[:_MOST_NAMED]]
-    words = [f"“{_short(name)}”" if isinstance(name, str) else str(name) for name in shown]
+    words = [
+        f"“{shorten(name, _LONGEST_NAME)}”" if isinstance(name, str) else str(name)
+        for name in shown
+    ]
     if len(indices) > len(shown):
         words.append(f"{len(indices) - len(shown):,} more")
     listed = f"s {', '.join(words[:-1])} and {words[-1]}" if words[1:] else f" {words[0]}"
     return noun + listed + ("" if isinstance(shown[0], str) else " (counting from 1)")
 
 
-def _short(name: str) -> str:
-    return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"
+def shorten(text: str, length: int = 40) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"
 
 
 def _percent(share: float) -> str:

@@ -76,7 +76,7 @@ class Half:
     @cached_property
     def gram(self) -> Numbers:
         """HKH, or the U-centred K when debiased, which needs 4 samples."""
-        too_few = self.options.debiased and len(self.data) < 4
+        too_few = not self.options.has_grams(len(self.data))
         UndefinedError.check(Reason.TOO_FEW_SAMPLES, too_few, too_few)
         if self.options.kernel == "linear" and is_exact(self.data):
             gram = formulas.linear_gram(self.centred)
@@ -108,10 +108,6 @@ class Derivation:
     @property
     def samples(self) -> int:
         return len(self.x.data)
-
-    @property
-    def has_grams(self) -> bool:
-        return not self.options.debiased or self.samples >= 4
 
     @cached_property
     def cross(self) -> Numbers:

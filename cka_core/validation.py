@@ -33,6 +33,9 @@ class Options(NamedTuple):
         """Only plain linear CKA is the norm of a cross product."""
         return self.kernel == "linear" and not self.debiased
 
+    def has_grams(self, n: int) -> bool:
+        return not self.debiased or n >= 4
+
     @property
     def fewest_samples(self) -> int:
         return 4 if self.debiased else 2

@@ -5,6 +5,7 @@ from decimal import Context, Decimal
 from fractions import Fraction
 from typing import NamedTuple
 
+from cka_core.cautions import shorten as shorten
 from cka_core.outcome import Outcome
 
 SCORE_DECIMALS = 8
@@ -60,10 +61,6 @@ def score_name(kernel: str, debiased: bool = False, bandwidth: float | None = No
         return "Debiased linear CKA" if debiased else "Linear CKA"
     name = "Debiased RBF CKA" if debiased else "RBF CKA"
     return name if bandwidth is None else f"{name} at bandwidth {bandwidth:g}"
-
-
-def shorten(text: str, length: int = 40) -> str:
-    return text if len(text) <= length else text[: length - 1] + "…"
 
 
 def printable(text: str) -> str:

@@ -90,7 +90,7 @@ def explain(
     """The steps from two small matrices to their CKA, in fractions where those are short."""
     from cka_core.derivation import derive, exact_matrix
     from cka_explorer import web
-    from cka_explorer.figures.steps import steps_by_features, steps_by_samples, steps_html
+    from cka_explorer.figures.steps import steps_html, steps_of
     from cka_explorer.formatting import score_name, score_text
 
     options = check_options(kernel, debiased, bandwidth)
@@ -108,7 +108,7 @@ def explain(
     if size <= _MOST_EXACT and all((side.round(6) == side).all() for side in sides):
         sides = [exact_matrix(side.astype(str)) for side in sides]
     derivation = derive(sides[0], sides[1], options)
-    steps = (steps_by_features if options.is_plain else steps_by_samples)(derivation)
+    steps = steps_of(derivation)
 
     # The pages' own rules, nested so that they reach nothing else in the notebook.
     styles = "".join(re.findall(r"(?s)/\* Steps.*?\*/(.*?)\n\n", web.styles("live")))

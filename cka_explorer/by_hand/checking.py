@@ -1,6 +1,6 @@
 """Compare a reader's answer with the right value, and with what each slip would give."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import IntEnum, auto
@@ -111,10 +111,6 @@ def _match_entries(rows: list[list[Answer]], values: Numbers) -> dict[tuple[int,
     }
 
 
-def _worst(matches: Collection[Match]) -> Match:
-    return max(matches, default=Match.WRONG)
-
-
 def _with_suspects(
     verdict: Verdict, derivation: Derivation, quantity: Quantity, fit: Fit
 ) -> Verdict:
@@ -162,8 +158,8 @@ def _judge(quantity: Quantity, right: Value, text: str) -> tuple[Verdict, Fit]:
     rows = read_entries(text)
 
     def fit(value: Value) -> Match:
-        is_matrix = isinstance(value, np.ndarray)
-        return _worst(_match_entries(rows, np.asarray(value)).values() if is_matrix else ())
+        found = _match_entries(rows, value) if isinstance(value, np.ndarray) else {}
+        return max(found.values(), default=Match.WRONG)
 
     matches = _match_entries(rows, right)
     verdict = Verdict(
@@ -177,7 +173,8 @@ def _judge(quantity: Quantity, right: Value, text: str) -> tuple[Verdict, Fit]:
 
 
 def _step_answered(values: Values, text: str) -> Quantity | None:
-    for quantity in Quantity:
+    # Where several steps have one value, the totals are the likelier meaning.
+    for quantity in (*_SCORES, Quantity.NUMERATOR, Quantity.DENOMINATOR, Quantity.HSIC, *Quantity):
         with suppress(InputError):
             if _judge(quantity, values[quantity], text)[0].match <= Match.TRUNCATED:
                 return quantity

@@ -14,32 +14,8 @@ from cka_explorer.by_hand.checking import (
     is_coarse,
     is_within,
 )
-from cka_explorer.by_hand.slips import Quantity
 from cka_explorer.by_hand.surds import Surd
 from cka_explorer.formatting import SCORE_DECIMALS, UNDEFINED, write_number
-
-NAMES = {
-    Quantity.CKA: "CKA",
-    Quantity.SQUARED_CKA: "CKA²",
-    Quantity.X_MEANS: "Column means of X",
-    Quantity.Y_MEANS: "Column means of Y",
-    Quantity.X_CENTRED: "Centred X",
-    Quantity.Y_CENTRED: "Centred Y",
-    Quantity.X_GRAM: "K, the Gram matrix of X",
-    Quantity.Y_GRAM: "L, the Gram matrix of Y",
-    Quantity.X_SQUARED_NORM: "‖K‖², the sum of K’s squares",
-    Quantity.Y_SQUARED_NORM: "‖L‖², the sum of L’s squares",
-    Quantity.X_NORM: "‖K‖, the length of K",
-    Quantity.Y_NORM: "‖L‖, the length of L",
-    Quantity.PRODUCTS: "K times L, cell by cell",
-    Quantity.NUMERATOR: "⟨K, L⟩, the top line",
-    Quantity.DENOMINATOR: "‖K‖·‖L‖, the bottom line",
-    Quantity.CROSS: "Cross product of X and Y",
-    Quantity.X_KERNEL: "K₀, before centring",
-    Quantity.Y_KERNEL: "L₀, before centring",
-    Quantity.CENTRING: "Centring matrix H",
-    Quantity.HSIC: "HSIC, or ⟨K, L⟩/(n − 1)²",
-}
 
 _CLOSE = f"{float(CLOSE_WITHIN):.1%}"
 _WHEN_ONE = (
@@ -146,11 +122,8 @@ def _diagnosis(verdict: Verdict) -> str:
         slips.insert(0, (name, "Keep fractions and roots, or more digits, until the last step."))
     if not slips:
         is_explained = verdict.claims_one or verdict.transposed or verdict.right_for
-        if (
-            verdict.match is Match.CLOSE
-            or is_explained
-            or (verdict.answer and verdict.answer.neither)
-        ):
+        is_neither = verdict.answer and verdict.answer.neither
+        if verdict.match is Match.CLOSE or is_explained or is_neither:
             return ""
         advice = " Check an earlier step to find where it goes wrong." if verdict.answer else ""
         return f"None of the usual slips gives your answer.{advice}"
@@ -171,7 +144,7 @@ def _diagnosis(verdict: Verdict) -> str:
 def feedback(verdict: Verdict, *, secret: bool) -> str:
     """With `secret`, the right value is not told, nor whether there is one."""
     if verdict.right_for:
-        opening = f"**Right for another step.** That is the value of “{NAMES[verdict.right_for]}”."
+        opening = f"**Right for another step.** That is the value of “{verdict.right_for.label}”."
     elif isinstance(verdict.right, np.ndarray):
         opening = _matrix_opening(verdict, verdict.right.shape)
     else:

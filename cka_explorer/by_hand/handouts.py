@@ -3,23 +3,12 @@
 from cka_core.derivation import Derivation, Half
 from cka_explorer.by_hand.documents import Document, Part, numbered
 from cka_explorer.by_hand.matrices import exact_text
-from cka_explorer.figures.steps import (
-    Step,
-    steps_by_dot_products,
-    steps_by_features,
-    steps_by_samples,
-)
+from cka_explorer.figures.steps import ROUTES, Step, steps_of
 from cka_explorer.figures.tex import equation, matrix
 from cka_explorer.formatting import SCORE_DECIMALS, score_text
 
 # A pasted float keeps all its digits.
 _GIVEN_DIGITS = 17
-# The names stand in links: never rename. Links also count the default's six steps, in `revealed`.
-ROUTES = {
-    "By dot products": steps_by_dot_products,
-    "By features": steps_by_features,
-    "By samples": steps_by_samples,
-}
 TWO_SAMPLES = (
     "Two samples always give 1, unless a side is constant: after centring, each side is one "
     "point and its opposite. Add a third row to learn anything."
@@ -87,10 +76,7 @@ def derivation_document(derivation: Derivation) -> Document:
     """Every route."""
     warning = f" {TWO_SAMPLES}" if derivation.samples == 2 else ""
     given = Part("The matrices", [Step("Given", (given_line(derivation),), LAYOUT)])
-    routes = [
-        Part(name, numbered(route(derivation, in_full=True, long_fraction=True)))
-        for name, route in ROUTES.items()
-    ]
+    routes = [Part(r, numbered(steps_of(derivation, r, hsic=True, exact=True))) for r in ROUTES]
     return Document("Linear CKA by hand", result(derivation) + warning, [given, *routes])
 
 

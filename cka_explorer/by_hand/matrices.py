@@ -22,7 +22,6 @@ EXAMPLE = {"x": "-1  0\n 0  1\n 1 -1", "y": "-0.5  0\n-0.5  1\n   1 -1"}
 # In text a blank would close up, and the cells after it would shift.
 _EMPTY_CELL = "?"
 Cells = list[list[str]]
-Rows = tuple[tuple[Fraction, ...], ...]
 
 
 def exact_text(value: Fraction) -> str:
@@ -36,10 +35,6 @@ def exact_text(value: Fraction) -> str:
 
 def reading_of(text: str, name: str) -> Reading:
     return read_matrix(text, name, max_rows=MAX_ROWS, max_columns=MAX_COLUMNS)
-
-
-def read_text(text: str, name: str) -> Rows:
-    return tuple(map(tuple, reading_of(text, name).rows))
 
 
 def check_cells(cells: Cells, name: str) -> None:
@@ -66,7 +61,7 @@ def text_of(cells: Cells) -> str:
 def cells_of(text: str) -> Cells | None:
     """The grid for a text, bad cells included, or None if a grid could not show all of it."""
     try:
-        return [[exact_text(value) for value in row] for row in read_text(text, "")]
+        return [[exact_text(value) for value in row] for row in reading_of(text, "").rows]
     except InputError:
         is_tabbed = "\t" in text
         if len(text) > MAX_CHARACTERS or (not is_tabbed and re.search(r"[][(){};,|&]", text)):
@@ -109,4 +104,4 @@ def pasted_into(cells: Cells, text: str, top: int, left: int) -> Cells | None:
 
 @lru_cache(maxsize=64)
 def derivation_of(x: str, y: str) -> Derivation:
-    return derive(exact_matrix(read_text(x, "X")), exact_matrix(read_text(y, "Y")))
+    return derive(exact_matrix(reading_of(x, "X").rows), exact_matrix(reading_of(y, "Y").rows))

@@ -10,7 +10,7 @@ from cka_explorer.by_hand import handouts, matrices, sheets
 from cka_explorer.by_hand.answers import read_typed_matrix
 from cka_explorer.by_hand.checking import Match, check
 from cka_explorer.by_hand.documents import FORMATS
-from cka_explorer.by_hand.feedback import NAMES, feedback
+from cka_explorer.by_hand.feedback import feedback
 from cka_explorer.by_hand.matrices import MAX_COLUMNS, MAX_ROWS
 from cka_explorer.by_hand.slips import Quantity, right_values
 from cka_explorer.figures.prose import aside, prose
@@ -118,7 +118,7 @@ def _judgement(derivation: Derivation, quantity: Quantity, text: str, secret: bo
     if verdict.typed_shape and verdict.match > Match.ROUNDED:
         html += escape(read_typed_matrix(text).doubt)
     if other := verdict.right_for:
-        return message("doubt", html + button(f"Check it as “{NAMES[other]}”", {"step": other}))
+        return message("doubt", html + button(f"Check it as “{other.label}”", {"step": other}))
     kind = "wrong" if verdict.match is Match.WRONG else "doubt"
     return message("right" if verdict.match <= Match.ROUNDED else kind, html)
 

@@ -1,14 +1,13 @@
 """An exercise sheet for a class, and its key."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import cycle, islice
 
 from cka_core.derivation import Derivation, derive, exact_matrix
 from cka_explorer.by_hand.documents import Document, Part, numbered
-from cka_explorer.by_hand.handouts import LAYOUT, ROUTES, given_line, result
+from cka_explorer.by_hand.handouts import LAYOUT, given_line, result
 from cka_explorer.by_hand.practice import LAST_PROBLEM, Level, Problem, make_problem
-from cka_explorer.figures.steps import FORMULA, Step
+from cka_explorer.figures.steps import FORMULA, Step, steps_of
 
 MAX_PROBLEMS = 30
 _DECIMALS = 4
@@ -78,7 +77,7 @@ def key_document(problems: Sequence[Problem], route: str) -> Document:
     for place, problem in enumerate(problems, 1):
         derivation = derivation_of_problem(problem)
         answers.append(f"{result(derivation, _DECIMALS)} {problem.insight}".strip())
-        steps = [replace(step, remark="") for step in ROUTES[route](derivation, decimals=_DECIMALS)]
+        steps = [Step(s.title, s.lines) for s in steps_of(derivation, route, decimals=_DECIMALS)]
         given = Step("Given", (given_line(derivation),), _source(problem))
         workings.append(Part(f"Question {place}", [given, *numbered(steps)]))
     listed = [

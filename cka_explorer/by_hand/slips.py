@@ -13,28 +13,35 @@ from cka_explorer.by_hand.surds import Surd
 
 
 class Quantity(StrEnum):
-    """What a reader can check. The values stand in links: never rename."""
+    """What a reader can check: its value in a link, which is never renamed, and its label."""
+
+    label: str
+
+    def __new__(cls, value: str, label: str = "") -> "Quantity":
+        quantity = str.__new__(cls, value)
+        quantity._value_, quantity.label = value, label or value
+        return quantity
 
     CKA = "CKA"
-    SQUARED_CKA = "CKA squared"
-    NUMERATOR = "Numerator"
-    DENOMINATOR = "Denominator"
-    HSIC = "HSIC"
+    SQUARED_CKA = "CKA squared", "CKA²"
     X_MEANS = "Column means of X"
     Y_MEANS = "Column means of Y"
     X_CENTRED = "Centred X"
     Y_CENTRED = "Centred Y"
-    X_GRAM = "Centred Gram matrix of X"
-    Y_GRAM = "Centred Gram matrix of Y"
-    X_SQUARED_NORM = "Squared Gram norm of X"
-    Y_SQUARED_NORM = "Squared Gram norm of Y"
-    X_NORM = "Gram norm of X"
-    Y_NORM = "Gram norm of Y"
-    CROSS = "Cross product"
-    X_KERNEL = "Kernel matrix K"
-    Y_KERNEL = "Kernel matrix L"
+    X_GRAM = "Centred Gram matrix of X", "K, the Gram matrix of X"
+    Y_GRAM = "Centred Gram matrix of Y", "L, the Gram matrix of Y"
+    X_SQUARED_NORM = "Squared Gram norm of X", "‖K‖², the sum of K’s squares"
+    Y_SQUARED_NORM = "Squared Gram norm of Y", "‖L‖², the sum of L’s squares"
+    X_NORM = "Gram norm of X", "‖K‖, the length of K"
+    Y_NORM = "Gram norm of Y", "‖L‖, the length of L"
+    PRODUCTS = "Entry-by-entry product", "K times L, cell by cell"
+    NUMERATOR = "Numerator", "⟨K, L⟩, the top line"
+    DENOMINATOR = "Denominator", "‖K‖·‖L‖, the bottom line"
+    CROSS = "Cross product", "Cross product of X and Y"
+    X_KERNEL = "Kernel matrix K", "K₀, before centring"
+    Y_KERNEL = "Kernel matrix L", "L₀, before centring"
     CENTRING = "Centring matrix H"
-    PRODUCTS = "Entry-by-entry product"
+    HSIC = "HSIC", "HSIC, or ⟨K, L⟩/(n − 1)²"
 
 
 _SAME_DIVISOR = "Use the same divisor throughout, and it cancels."
@@ -224,17 +231,11 @@ def rounded_early(derivation: Derivation, quantity: Quantity, decimals: int) -> 
                 yield values[quantity]
 
 
-def _same(a: Value, b: Value) -> bool:
-    if isinstance(a, np.ndarray) and isinstance(b, np.ndarray):
-        return np.array_equal(a, b)
-    return bool(a == b)
-
-
 def slipped_values(derivation: Derivation, quantity: Quantity) -> dict[Slip, Value]:
     """What each single slip gives. Slips that leave this quantity right are left out."""
-    right = right_values(derivation)[quantity]
+    right = np.asarray(right_values(derivation)[quantity])
     return {
         slip: values[quantity]
         for slip, values in (*_centring_slips(derivation), *_formula_slips(derivation))
-        if quantity in values and not _same(values[quantity], right)
+        if quantity in values and not np.array_equal(np.asarray(values[quantity]), right)
     }

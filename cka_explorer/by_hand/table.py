@@ -6,15 +6,15 @@ from typing import Any
 from cka_core.derivation import Derivation
 from cka_explorer.by_hand import matrices, sheets
 from cka_explorer.by_hand.documents import FORMATS
-from cka_explorer.by_hand.feedback import NAMES
-from cka_explorer.by_hand.handouts import ROUTES
 from cka_explorer.by_hand.practice import LAST_PROBLEM, Level, Problem, make_problem
+from cka_explorer.by_hand.slips import Quantity
+from cka_explorer.figures.steps import ROUTES
 from cka_explorer.scenes.parameters import Choice, Parameter, Range, Settings, Switch, Text
 
 OWN, PRACTICE = "Your matrices", "Practice"
 _HIDE, _AFRESH = ("revealed",), ("revealed", "answer")
 _LEVELS = tuple(level.value for level in Level)
-_STEPS = {quantity.value: name for quantity, name in NAMES.items()}
+_STEPS = {quantity.value: quantity.label for quantity in Quantity}
 
 
 def is_own(settings: Settings) -> bool:
@@ -52,7 +52,7 @@ _ROWS: tuple[Parameter, ...] = (
     Range("problem", "Problem", 1, 1, LAST_PROBLEM, typed=True, **_PRACTICE),
     Range("revealed", "Steps revealed", 0, 0, 7, when=is_stepwise, section=None, personal=True),
     # The routes differ in length, so a count kept across them could give the answer away.
-    Choice("route", "Route", "By dot products", tuple(ROUTES), section="steps", resets=_HIDE),
+    Choice("route", "Route", ROUTES[0], ROUTES, section="steps", resets=_HIDE),
     Choice("step", "Step", "CKA", tuple(_STEPS), "menu", labels=_STEPS, section="checker"),
     Text("answer", "Your answer", "", section="checker", personal=True),
     Range("count", "Problems", 6, 1, sheets.MAX_PROBLEMS, typed=True, **_SHEET),

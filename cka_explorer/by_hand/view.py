@@ -9,7 +9,7 @@ from cka_core.errors import InputError
 from cka_explorer.by_hand import handouts, matrices, panels, sheets, table
 from cka_explorer.by_hand.documents import FORMATS
 from cka_explorer.by_hand.practice import LAST_PROBLEM, Level
-from cka_explorer.figures.steps import steps_html
+from cka_explorer.figures.steps import steps_html, steps_of
 from cka_explorer.scenes.parameters import Settings
 from cka_explorer.scenes.views import Content, Controls, File, Part, Scene, View, title
 from cka_explorer.web import beside
@@ -77,7 +77,7 @@ def scene(settings: Settings) -> Scene:
         parts["working"] = "<p>The steps appear once both matrices can be read.</p>"
         return Scene(None, parts)
 
-    steps = handouts.ROUTES[settings.route](derivation, in_full=True)
+    steps = steps_of(derivation, settings.route, hsic=True)
     shown = settings.revealed if table.is_stepwise(settings) else len(steps)
     solved = shown >= len(steps)
     parts["verdict"] = panels.verdict(derivation, settings, secret=not solved or "score" in hidden)

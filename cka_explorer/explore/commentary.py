@@ -13,7 +13,7 @@ from cka_core.outcome import Outcome, attempt
 from cka_core.transforms import TRANSFORMS, Kind, Numbers, Transform
 from cka_explorer.explore.pair import Pair
 from cka_explorer.explore.recipe import DESCRIPTIONS, FREE, MATRIX, RETRAIN, Recipe
-from cka_explorer.figures.steps import Step, steps_by_features, steps_by_samples
+from cka_explorer.figures.steps import Step, steps_of
 from cka_explorer.figures.tex import equation, matrix
 from cka_explorer.formatting import SCORE_DECIMALS, fixed, trimmed
 
@@ -176,5 +176,4 @@ def _making_of_y(pair: Pair) -> Step:
 
 
 def all_steps(pair: Pair) -> list[Step]:
-    route = steps_by_features if pair.options.is_plain else steps_by_samples
-    return [_making_of_y(pair), *route(pair.derivation)]
+    return [_making_of_y(pair), *steps_of(pair.derivation)]

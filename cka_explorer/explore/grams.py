@@ -18,10 +18,6 @@ _CELL_DIGITS = 3
 _ROUNDING = 1e-11
 
 
-def has_grams(pair: Pair) -> bool:
-    return not pair.options.debiased or len(pair.x) >= 4
-
-
 @np.errstate(all="ignore")
 def gram(pair: Pair, points: Numbers) -> Numbers:
     """K or L, or a stack of them. Zeros for a constant side."""
@@ -105,10 +101,6 @@ def gram_part(pair: Pair, side: str, points: Numbers) -> Json:
     return _matrix(side.lower(), title, values, says, centred, centred)
 
 
-def unrolled(part: Json) -> Json:
-    return part | {"unrolled": "K" if part["side"] == "x" else "L"}
-
-
 def cross_part(pair: Pair, shape_of_y: Numbers) -> Json:
     x, y = formulas.centre(pair.x).T, formulas.centre(shape_of_y).T
     cross = _tidy(x @ y.T, abs(x).max() * abs(y).max())
@@ -121,7 +113,7 @@ def cross_part(pair: Pair, shape_of_y: Numbers) -> Json:
 
 
 def reading_part(pair: Pair) -> str:
-    if not has_grams(pair):
+    if not pair.options.has_grams(len(pair.x)):
         return '<p class="aside">A debiased Gram matrix needs at least 4 points.</p>'
     colours = "Each table is shaded on its own scale" if pair.small else "Green is above 0"
     hint = f"Point at a cell to see its points. {colours}."

@@ -91,7 +91,7 @@ def _handle(
     values = {"score": [score_text(Outcome(score)) for score in known]}
     values["angle"] = ["–" if score is None else story.degrees_apart(score) for score in known]
     matrices = {}
-    if pair.small and grams.has_grams(pair):
+    if pair.small and pair.options.has_grams(len(pair.x)):
         both = np.broadcast_arrays(grams.gram(pair, xs), grams.gram(pair, ys))
         values |= story.terms(*both)
         for name, stack in zip(("gram_x", "gram_y"), both, strict=True):

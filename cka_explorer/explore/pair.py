@@ -136,20 +136,13 @@ def at_stops(settings: Settings, slider: Slider) -> list[Pair]:
     return [_set(held, settings | {slider.key: value}) for value in slider.values()]
 
 
-@dataclass(frozen=True, eq=False)
-class Sweep:
+def sweep(settings: Settings, slider: Slider) -> tuple[Numbers, list[Outcome[float]]]:
     """For each pair of `at_stops`, its `shape_of_y` and its score."""
-
-    shapes: Numbers
-    scores: list[Outcome[float]]
-
-
-def sweep(settings: Settings, slider: Slider) -> Sweep:
     return _sweep(bearing_on_pair(settings) | {slider.key: slider.default}, slider)
 
 
 @lru_cache(maxsize=128)
-def _sweep(settings: Settings, slider: Slider) -> Sweep:
+def _sweep(settings: Settings, slider: Slider) -> tuple[Numbers, list[Outcome[float]]]:
     pairs = at_stops(settings, slider)
     first, shapes = pairs[0], np.stack([pair.shape_of_y() for pair in pairs])
 
@@ -157,9 +150,9 @@ def _sweep(settings: Settings, slider: Slider) -> Sweep:
         return attempt(cka, first.x, shapes[index], **pairs[index].options._asdict())
 
     if first.options != pairs[-1].options:
-        return Sweep(shapes, [alone(index) for index in range(len(pairs))])
+        return shapes, [alone(index) for index in range(len(pairs))]
     if (shapes == shapes[0]).all():
-        return Sweep(shapes, [alone(0)] * len(pairs))
+        return shapes, [alone(0)] * len(pairs)
     # Only a call of its own gives the reason for "undefined".
     scores = enumerate(first.scores(first.x, shapes).tolist())
-    return Sweep(shapes, [alone(i) if np.isnan(score) else Outcome(score) for i, score in scores])
+    return shapes, [alone(i) if np.isnan(score) else Outcome(score) for i, score in scores]

@@ -56,20 +56,18 @@ def _points(pair: Pair, settings: Settings, side: str) -> str:
 def _gram(pair: Pair, side: str) -> str:
     name = f"{'KL'['XY'.index(side)]}, the Gram matrix of {side}"
     svg = _text(name, _SIZE / 2, -16, fill=palette.SIDES[side])
-    if not grams.has_grams(pair):
+    if not pair.options.has_grams(len(pair.x)):
         return svg + _text("Debiasing needs 4 points.", _SIZE / 2, _SIZE / 2)
     values = grams.gram(pair, points := pair.x if side == "X" else pair.shape_of_y())
     tints = np.clip(values / (grams.strongest(values) or 1), -1, 1)
     if not pair.small:
         svg += _text(palette.SIGNED_KEY, _SIZE / 2, _SIZE + 9, 12)
         return f'{svg}<image width="{_SIZE}" height="{_SIZE}" xlink:href="{signed_png(tints)}"/>'
-    full = np.where(tints[..., None] < 0, palette.NEGATIVE_RGB, palette.POSITIVE_RGB)
-    colours = (255 + (full - 255) * palette.STRONGEST_TINT * abs(tints[..., None])).astype(np.uint8)
     cells, step = grams.gram_part(pair, side, points)["cells"], _SIZE / len(values)
     size = min(26, 1.5 * step / max(len(cell) for row in cells for cell in row), step / 2)
     for i, j in np.ndindex(values.shape):
         box = f"M{j * step:g} {i * step:g}h{step:g}v{step:g}h-{step:g}z"
-        svg += f'<path d="{box}" fill="#{colours[i, j].tobytes().hex()}" stroke="#ccc"/>'
+        svg += f'<path d="{box}" fill="{palette.on_paper(tints.item(i, j))}" stroke="#ccc"/>'
         svg += _text(cells[i][j], (j + 0.5) * step, (i + 0.5) * step, size)
     return svg
 

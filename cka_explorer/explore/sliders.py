@@ -1,9 +1,10 @@
 """Explore's sliders. One entry here gives a slider its frames, its curve, its words and steps."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from cka_core.transforms import TRANSFORMS, Transform
-from cka_explorer.scenes.parameters import Range
+from cka_explorer.scenes.parameters import Range, Settings
+from cka_explorer.scenes.views import BANDWIDTH
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,17 +20,12 @@ def amount_key(representation: str) -> str | None:
 
 def amount(key: str, default: float, most: float, step: float, unit: str, *static: float) -> Range:
     """The slider of each transform whose `amount` is `key`."""
-    return Range(
-        key,
-        key.capitalize(),
-        default,
-        -most,
-        most,
-        step,
-        unit=unit,
-        static=static,
-        when=lambda settings: amount_key(settings.representation) == key,
-    )
+
+    def applies(settings: Settings) -> bool:
+        return amount_key(settings.representation) == key
+
+    row = Range(key, key.capitalize(), default, -most, most, step)
+    return replace(row, unit=unit, static=static, when=applies)
 
 
 SLIDERS = [
@@ -46,14 +42,5 @@ SLIDERS = [
         transform=TRANSFORMS["Translate"],
     ),
     Range("noise", "Noise", 0.0, 0.0, 2.0, 0.05, static=(0.0, 0.25, 0.5, 1.0, 2.0)),
-    Range(
-        "bandwidth",
-        "Bandwidth",
-        1.0,
-        0.1,
-        4.0,
-        0.1,
-        when=lambda s: s.kernel == "RBF",
-        static=(1.0,),
-    ),
+    replace(BANDWIDTH, static=(1.0,)),
 ]

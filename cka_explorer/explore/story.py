@@ -9,9 +9,9 @@ from cka_core.outcome import Outcome
 from cka_core.transforms import Numbers
 from cka_explorer.data.clouds import CLOUDS
 from cka_explorer.explore.pair import Pair
-from cka_explorer.formatting import fixed, score_name
+from cka_explorer.formatting import fixed
 from cka_explorer.scenes.parameters import Settings
-from cka_explorer.scenes.views import headline, title
+from cka_explorer.scenes.views import title
 
 X, Y = '<b class="of-x">X</b>', '<b class="of-y">Y</b>'
 K, L = '<i class="of-x">K</i>', '<i class="of-y">L</i>'
@@ -87,10 +87,6 @@ def terms(k: Numbers, ell: Numbers) -> dict[str, list[str]]:
 
 def degrees_apart(score: float, decimals: int = 1) -> str:
     return fixed(math.degrees(math.acos(max(-1, min(score, 1)))), decimals) + "°"
-
-
-def score_part(pair: Pair, score: Outcome[float]) -> str:
-    return headline(score_name(pair.options.kernel, pair.options.debiased), score)
 
 
 def formula(k: Numbers, ell: Numbers) -> str:

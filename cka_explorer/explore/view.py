@@ -23,9 +23,9 @@ from cka_explorer.explore.recipe import RETRAIN
 from cka_explorer.explore.table import COSINE, CURVE, FRAME, PARAMETERS, PARTS
 from cka_explorer.figures.prose import aside
 from cka_explorer.figures.steps import steps_html
-from cka_explorer.formatting import fixed, write_number
+from cka_explorer.formatting import fixed, score_name, write_number
 from cka_explorer.scenes.parameters import Settings, Slider
-from cka_explorer.scenes.views import Parts, Scene, View, action_button
+from cka_explorer.scenes.views import Parts, Scene, View, action_button, headline
 from cka_explorer.web import beside
 
 
@@ -47,7 +47,7 @@ def _quick_parts(
     """All that follows the hand, besides the matrices."""
     shown, chart = picture.plane(pair, settings), insight.chosen(settings)
     parts: Parts = {
-        "score": story.score_part(pair, score),
+        "score": headline(score_name(pair.options.kernel, pair.options.debiased), score),
         "explanation": _words(pair, settings, score),
         "picture": picture.picture(settings, shown, grips.grips(pair, settings, shown)),
     }
@@ -67,7 +67,7 @@ def _quick_parts(
 
 def _matrices(pair: Pair, shape: Numbers, *, large: bool) -> Parts:
     """`shape` is the pair's `shape_of_y`. A cloud's heatmaps are made only if `large`."""
-    if not grams.has_grams(pair):
+    if not pair.options.has_grams(len(pair.x)):
         return {}
     parts: Parts = {"cross": grams.cross_part(pair, shape)} if pair.options.is_plain else {}
     parts["formula"] = story.formula(*grams.for_terms(pair, pair.x, shape))
@@ -75,7 +75,7 @@ def _matrices(pair: Pair, shape: Numbers, *, large: bool) -> Parts:
         k, ell = grams.gram_part(pair, "X", pair.x), grams.gram_part(pair, "Y", shape)
         parts |= {"gram_x": k, "gram_y": ell}
         if pair.small:
-            parts["lists"] = [grams.unrolled(k), grams.unrolled(ell)]
+            parts["lists"] = [k | {"unrolled": "K"}, ell | {"unrolled": "L"}]
     return parts
 
 
@@ -131,10 +131,10 @@ def scene(settings: Settings) -> Scene:
 
 def frames(settings: Settings, slider: Slider) -> Iterator[Scene]:
     """Only the parts that follow the hand, from one stacked computation of the scores."""
-    pairs, swept = at_stops(settings, slider), sweep(settings, slider)
+    pairs, (shapes, scores) = at_stops(settings, slider), sweep(settings, slider)
     matrices: Parts = {}
-    before = pairs[0], swept.shapes[0]
-    stops = zip(slider.values(), pairs, swept.shapes, swept.scores, strict=True)
+    before = pairs[0], shapes[0]
+    stops = zip(slider.values(), pairs, shapes, scores, strict=True)
     for value, pair, shape, score in stops:
         if not (matrices and pair.options == before[0].options and (shape == before[1]).all()):
             matrices = _matrices(pair, shape, large=False)

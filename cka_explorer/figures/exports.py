@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from html import escape
 
 from cka_core.layers import LayerMatrix
-from cka_explorer.figures import palette
 from cka_explorer.figures.layers import MARK, MOST_NUMBERED, Marked, marked_labels
+from cka_explorer.figures.palette import on_paper
 from cka_explorer.formatting import UNDEFINED, fixed, printable, trimmed
 
 # A spreadsheet runs a name that starts with = + - or @, and turns 007 or 1/2 into another value.
@@ -36,12 +36,6 @@ def scores_csv(matrix: LayerMatrix) -> bytes:
     for name, row in zip(matrix.row_names, matrix.values.tolist(), strict=True):
         writer.writerow([spreadsheet_text(name), *(UNDEFINED if v is None else v for v in row)])
     return text.getvalue().encode("utf-8-sig")
-
-
-def _tint(share: float) -> str:
-    """The page's colour for a share of the scale, on white paper."""
-    strength = palette.STRONGEST_TINT * share
-    return "#" + "".join(f"{round(255 + (c - 255) * strength):02x}" for c in palette.POSITIVE_RGB)
 
 
 def _box(x: float, y: float, width: float, height: float, fill: str) -> str:
@@ -93,7 +87,7 @@ def heatmap_svg(
         svg += _text(left - 6, y + size / 2, name, "end")
         for j, value in enumerate(row):
             x = left + size * j
-            fill = _GREY if value is None else _tint((value - low) / (high - low))
+            fill = _GREY if value is None else on_paper((value - low) / (high - low))
             svg += _box(x, y, size - 1, size - 1, fill)
             if value is None:
                 svg += _text(x + size / 2, y + size / 2, UNDEFINED if numbered else "×")
@@ -103,7 +97,7 @@ def heatmap_svg(
     bands = 20
     band = (bottom - top) / bands
     for k in range(bands):
-        svg += _box(right + 14, top + band * k, 12, band + 0.5, _tint(1 - k / (bands - 1)))
+        svg += _box(right + 14, top + band * k, 12, band + 0.5, on_paper(1 - k / (bands - 1)))
     svg += _text(right + 32, top, trimmed(high), "start")
     svg += _text(right + 32, bottom, trimmed(low), "start")
     look = f'font-family="sans-serif" font-size="{_FONT}" xmlns="http://www.w3.org/2000/svg"'

@@ -43,3 +43,9 @@ ICON = (
     '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16">'
     f'<circle cx="5" cy="11" r="4.5" fill="{X}"/><path d="M11 0l5 5-5 5-5-5z" fill="{Y}"/></svg>'
 )
+
+
+def on_paper(share: float) -> str:
+    """The page's colour for a share of the scale, from −1 to 1, on white."""
+    full, strength = NEGATIVE_RGB if share < 0 else POSITIVE_RGB, STRONGEST_TINT * abs(share)
+    return "#" + "".join(f"{round(255 + (c - 255) * strength):02x}" for c in full)

@@ -25,6 +25,8 @@ from cka_explorer.formatting import Written, score_text
 
 # CKA² is worth reading as a fraction up to this denominator.
 LARGEST_SHOWN_DENOMINATOR = 10**12
+# The names stand in links: never rename. Links also count the first one's six steps, in `revealed`.
+ROUTES = BY_DOT_PRODUCTS, BY_FEATURES, BY_SAMPLES = "By dot products", "By features", "By samples"
 _LETTERS = {"X": "K", "Y": "L"}
 _INNER = r"\langle K, L \rangle"
 
@@ -99,19 +101,16 @@ def _gram_step(side: Half, *, as_product: bool) -> Step:
     )
 
 
-def _with_hsic(step: Step, derivation: Derivation, in_full: bool) -> Step:
-    if not in_full or derivation.hsic_divisor == 0:
-        return step
+def _with_hsic(step: Step, derivation: Derivation) -> Step:
     n = derivation.samples
     divisor = rf"{n} \times ({n} - 3)" if derivation.options.debiased else f"({n} - 1)^2"
     quotient = combine(rf"\dfrac{{@}}{{{divisor}}}", number(derivation.inner))
-    return Step(
-        step.title,
-        (*step.lines, equation(r"\mathrm{HSIC}", quotient, number(derivation.hsic))),
-        f"{step.remark} Papers often scale this sum by the number of samples, as in the last "
-        "line, and call that HSIC (the Hilbert-Schmidt Independence Criterion). CKA does not "
-        "need it.",
+    remark = (
+        f"{step.remark} Papers often scale this sum by the number of samples, as in the last line, "
+        "and call that HSIC (the Hilbert-Schmidt Independence Criterion). CKA does not need it."
     )
+    line = equation(r"\mathrm{HSIC}", quotient, number(derivation.hsic))
+    return Step(step.title, (*step.lines, line), remark)
 
 
 def _product_step(derivation: Derivation) -> Step:
@@ -177,34 +176,6 @@ def _quotient_step(derivation: Derivation, long_fraction: bool, decimals: int) -
     return Step("Divide", tuple(lines), remark)
 
 
-def _centred_tables(derivation: Derivation, *, as_product: bool) -> list[Step]:
-    sides = (derivation.x, derivation.y)
-    return [*map(_centring_step, sides), *(_gram_step(s, as_product=as_product) for s in sides)]
-
-
-def steps_by_dot_products(
-    derivation: Derivation, *, in_full: bool = False, long_fraction: bool = False, decimals: int = 8
-) -> list[Step]:
-    """Plain linear CKA, for a reader who knows nothing else. Even `in_full` it has no HSIC."""
-    tables = _centred_tables(derivation, as_product=False)
-    return [*tables, _product_step(derivation), _quotient_step(derivation, long_fraction, decimals)]
-
-
-def steps_by_features(
-    derivation: Derivation, *, in_full: bool = False, long_fraction: bool = False, decimals: int = 8
-) -> list[Step]:
-    """Plain linear CKA through the cross product, as in the worked example.
-
-    `in_full` adds HSIC, which the quotient does not need. `long_fraction` gives CKA² exactly,
-    however long. The score is rounded to `decimals`.
-    """
-    return [
-        *_centred_tables(derivation, as_product=True),
-        _with_hsic(_cross_step(derivation), derivation, in_full),
-        _quotient_step(derivation, long_fraction, decimals),
-    ]
-
-
 def _kernel_step(side: Half) -> Step:
     symbol, name = f"{_LETTERS[side.name]}_0", side.name
     title, values = f"Build the kernel matrix of {name}", matrix(side.kernel_matrix)
@@ -261,19 +232,25 @@ def _centred_kernel_step(side: Half) -> Step:
     return _table_step(side, title, f" = H {letter}_0 H", "Multiply it by H on both sides.")
 
 
-def steps_by_samples(
-    derivation: Derivation, *, in_full: bool = False, long_fraction: bool = False, decimals: int = 8
+def steps_of(
+    derived: Derivation, route: str = "", hsic: bool = False, exact: bool = False, decimals: int = 8
 ) -> list[Step]:
-    """Any CKA through the two kernel matrices."""
-    x, y = derivation.x, derivation.y
-    steps = [_kernel_step(x), _kernel_step(y), _centring_rule_step(derivation)]
-    if not derivation.has_grams:
-        remark = "Debiased CKA is undefined here, because it needs at least 4 samples."
-        return [*steps, Step("Count the samples", (f"n = {derivation.samples}",), remark)]
-    return [
-        *steps,
-        _centred_kernel_step(x),
-        _centred_kernel_step(y),
-        _with_hsic(_product_step(derivation), derivation, in_full),
-        _quotient_step(derivation, long_fraction, decimals),
-    ]
+    """By one of `ROUTES`, or else by features for plain linear CKA and by samples for any other.
+
+    `hsic` adds HSIC, except by dot products. `exact` gives CKA² as a fraction, however long.
+    """
+    route = route or (BY_FEATURES if derived.options.is_plain else BY_SAMPLES)
+    sides = derived.x, derived.y
+    if route != BY_SAMPLES:
+        tables = (_gram_step(side, as_product=route == BY_FEATURES) for side in sides)
+        steps = [*map(_centring_step, sides), *tables]
+    else:
+        steps = [*map(_kernel_step, sides), _centring_rule_step(derived)]
+        if not derived.options.has_grams(derived.samples):
+            remark = "Debiased CKA is undefined here, because it needs at least 4 samples."
+            return [*steps, Step("Count the samples", (f"n = {derived.samples}",), remark)]
+        steps += map(_centred_kernel_step, sides)
+    total = (_cross_step if route == BY_FEATURES else _product_step)(derived)
+    if hsic and route != BY_DOT_PRODUCTS and derived.hsic_divisor:
+        total = _with_hsic(total, derived)
+    return [*steps, total, _quotient_step(derived, exact, decimals)]

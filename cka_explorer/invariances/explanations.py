@@ -1,7 +1,6 @@
 """Why a cell has its verdict. Each sentence is chosen by looking at the cell's own data."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -35,14 +34,6 @@ _EXPLORE_MEASURES: dict[str, dict[str, str]] = {
 }
 
 
-@dataclass(frozen=True)
-class Explanation:
-    paragraphs: tuple[str, ...]  # Markdown
-    working: str = ""  # LaTeX that follows the paragraphs
-    # A cell on other data that does change, for one that is only the same here.
-    counterexample: Cell | None = None
-
-
 def what_is_done(transform: Transform) -> str:
     named, value = f"the {transform.amount}", trimmed(transform.typical)
     text = f"**{transform.label}** {transform.description.replace(named, value)}."
@@ -58,26 +49,27 @@ def other_side_note(cell: Cell) -> str:
     return f"{note}{ignoring[0]}." if len(ignoring) == 1 else ""
 
 
-def explain(cell: Cell) -> Explanation:
+def explain(cell: Cell) -> tuple[str, Cell | None]:
+    """In Markdown. A cell that is only the same here comes with one, on other data, that moves."""
     side, kind = cell.setting.side, cell.transform.kind
     summary = cell.measure.summary_of(side)
     sees = _for_side(f"All that {cell.measure.name} can see of Z is {summary.what}.", side)
     if cell.change is None:
-        return Explanation((_why_undefined(cell),))
+        return _why_undefined(cell), None
     if cell.verdict is Verdict.INVARIANT:
         claim, working = (_for_side(text, side) for text in summary.arguments[kind])
-        return Explanation((f"{sees} {claim}",), working)
+        return f"{sees} {claim}\n\n$${working}$$", None
     if cell.verdict is Verdict.CHANGES:
         # Two decimals, unless the change would then round to 0.
         size = fixed(abs(cell.change), max(2, -math.floor(math.log10(abs(cell.change)))))
         moved = f"Here the score {'rises' if cell.change > 0 else 'falls'} by about {size}."
-        return Explanation((f"{sees} {_EFFECTS[kind]} {moved}",))
+        return f"{sees} {_EFFECTS[kind]} {moved}", None
     reason = f"The score stays put, but this is not an invariance. {_why_same_here(cell)}"
     other = row(Setting(side=side), cell.measure.name)[cell.transform.name]
     if other.verdict is not Verdict.CHANGES:
-        return Explanation((reason,))
+        return reason, None
     sizes = f"{other.setting.samples} samples and {other.setting.features} features"
-    return Explanation((f"{reason} On other data, with {sizes}, it does move.",), "", other)
+    return f"{reason} On other data, with {sizes}, it does move.", other
 
 
 def _for_side(text: str, side: str) -> str:

@@ -62,13 +62,11 @@ def _verdict(cell: Cell) -> str:
 
 
 def _why(cell: Cell) -> str:
-    explanation = explanations.explain(cell)
-    working = f"$${explanation.working}$$" * bool(explanation.working)
-    note = explanations.other_side_note(cell)
-    html = prose("\n\n".join(["## Why?", *explanation.paragraphs, working, note]))
+    why, other = explanations.explain(cell)
+    html = prose(f"## Why?\n\n{why}\n\n{explanations.other_side_note(cell)}")
     if newer := REPLACED.get(cell.transform.name):
         html += f"<p>{button(f'Compare with “{newer.label}”', {'transform': newer.name})}</p>"
-    if other := explanation.counterexample:
+    if other:
         changes = {key: str(value) for key, value in asdict(other.setting).items()}
         html += f"<p>{button('Show that data', changes)}</p>"
     if link := explanations.explore_link(cell):

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Mapping
 from itertools import permutations
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,8 @@ from cka_core.errors import InputError
 from cka_explorer.readers.model import Limits, listed, quoted
 
 Arrays = Mapping[str, NDArray[Any]]
+# The values as layers × samples × features, with notes and warnings.
+Arranged = tuple[NDArray[Any], list[str], list[str]]
 
 is_mask = re.compile(r"(?i)(?:.*[./_])?(?:attention|attn|padding)_masks?|masks?").fullmatch
 _WORDS = ("layer", "sample", "mean", "feature")
@@ -28,12 +30,6 @@ _LIKELY = {
     "layer,sample,feature,feature,feature": "stacked layers",
     "sample,sample,feature,feature,feature": "stacked batches",
 }
-
-
-class Arranged(NamedTuple):
-    values: NDArray[Any]  # layers × samples × features
-    notes: list[str]
-    warnings: list[str]
 
 
 def parse_axes(text: str) -> tuple[str, ...]:
@@ -59,10 +55,8 @@ def arrange(array: NDArray[Any], axes: tuple[str, ...], masks: Arrays, limits: L
     """Axes with the same word are merged. If `axes` does not fit, the first holds the samples."""
     if len(axes) != array.ndim:
         return _flatten(array, axes, masks)
-    notes, warnings = (
-        [f"The axes of shape {array.shape} were read as {','.join(axes)}."],
-        list[str](),
-    )
+    notes = [f"The axes of shape {array.shape} were read as {','.join(axes)}."]
+    warnings: list[str] = []
     places = {word: [k for k, each in enumerate(axes) if each == word] for word in _WORDS}
     limits.check_layers(math.prod(array.shape[k] for k in places["layer"]))
     limits.check_unpacked(array.nbytes)
@@ -78,7 +72,7 @@ def arrange(array: NDArray[Any], axes: tuple[str, ...], masks: Arrays, limits: L
     values = array.transpose(order).reshape(layers, rows, -1)
     if not means and not real.all():
         values = values[:, real.transpose(order).ravel()]
-    return Arranged(values, notes, warnings)
+    return values, notes, warnings
 
 
 def _real_tokens(
@@ -135,7 +129,7 @@ def _flatten(array: NDArray[Any], axes: tuple[str, ...], masks: Arrays) -> Arran
             f"{values.shape[2]:,} features each{padded}.{unfit} To say what each axis is, use the "
             f"axes option {'; or '.join(ways)}."
         )
-    return Arranged(values, notes, warnings)
+    return values, notes, warnings
 
 
 def _is_doubtful(shape: tuple[int, ...], is_masked: bool) -> bool:

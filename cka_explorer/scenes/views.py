@@ -36,6 +36,7 @@ DISPLAY = (
     Range("stop", "Stop", 0, 0, 999, section=None, when=lambda s: bool(s.tour)),
     Switch("reveal", "Reveal", section=None, when=lambda s: bool(s.tour)),
 )
+BANDWIDTH = Range("bandwidth", "Bandwidth", 1.0, 0.1, 4.0, 0.1, when=lambda s: s.kernel == "RBF")
 
 
 @dataclass(frozen=True)

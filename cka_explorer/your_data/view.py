@@ -8,12 +8,14 @@ from cka_explorer.data import digits
 from cka_explorer.figures.layers import layer_heatmap
 from cka_explorer.readers.model import Layer
 from cka_explorer.readers.pairing import Paired, subsample
+from cka_explorer.scenes import views
 from cka_explorer.scenes.glossary import TERMS
-from cka_explorer.scenes.parameters import Choice, Range, Settings, Stops, Switch
+from cka_explorer.scenes.parameters import Choice, Settings, Stops, Switch
 from cka_explorer.scenes.views import Content, Part, Scene, View
 from cka_explorer.web import beside
 
 EXAMPLE, OWN = "Example", "Your files"
+_REACH = "How far the kernel reaches, as a multiple of the median distance between samples."
 
 SOURCE = Choice("source", "Data", EXAMPLE, (EXAMPLE, OWN))
 X_NETWORK = Choice("x_network", "Network X", digits.NETWORKS[0], digits.NETWORKS, "menu")
@@ -22,16 +24,7 @@ IMAGES = Stops("images", "Images (n)", digits.IMAGES, (10, 20, 50, 100, 200, dig
 KERNEL = Choice(
     "kernel", "Kernel", "Linear", ("Linear", "RBF"), help=f"{TERMS['kernels?']} {TERMS['RBF']}"
 )
-BANDWIDTH = Range(
-    "bandwidth",
-    "Bandwidth",
-    1.0,
-    0.1,
-    4.0,
-    0.1,
-    when=lambda s: s.kernel == "RBF",
-    help="How far the kernel reaches, as a multiple of the median distance between samples.",
-)
+BANDWIDTH = replace(views.BANDWIDTH, help=_REACH)
 DEBIASED = Switch("debiased", "Debiased", help=TERMS["debias(?:ed|ing)"])
 LAYERS = tuple(
     Choice(f"{side.lower()}_layer", f"Layer of {side}", digits.LAYERS[0], digits.LAYERS, "menu")

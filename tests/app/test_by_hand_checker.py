@@ -10,7 +10,7 @@ from cka_core import InputError
 from cka_core.derivation import derive, exact_matrix
 from cka_explorer.by_hand.answers import read_answer
 from cka_explorer.by_hand.checking import Match, check
-from cka_explorer.by_hand.feedback import NAMES, feedback
+from cka_explorer.by_hand.feedback import feedback
 from cka_explorer.by_hand.practice import Level, make_problem
 from cka_explorer.by_hand.slips import Quantity, Slip, right_values
 from cka_explorer.by_hand.surds import Surd
@@ -262,7 +262,7 @@ def test_every_step_can_be_checked(quantity):
     text = typed(right_values(OFF_CENTRE)[quantity])
     assert words(OFF_CENTRE, text, quantity).startswith("**Right**")
     assert words(OFF_CENTRE, "77", quantity).startswith("**Not right")
-    assert NAMES[quantity]
+    assert quantity.label
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from cka_core.derivation import derive, exact_matrix
 from cka_explorer.by_hand import handouts, sheets
 from cka_explorer.by_hand.documents import FORMATS, as_latex, as_markdown
 from cka_explorer.by_hand.practice import LAST_PROBLEM, Level
-from cka_explorer.figures.steps import steps_html
+from cka_explorer.figures.steps import steps_html, steps_of
 from cka_explorer.figures.tex import matrix
 
 _RANDOM = np.random.RandomState(0)
@@ -131,7 +131,7 @@ def test_tex_compiles_each_kind_of_file_within_its_margins(name, tmp_path):
 @pytest.mark.parametrize("route", handouts.ROUTES)
 @pytest.mark.parametrize("name", PAIRS)
 def test_the_page_can_draw_every_step(name, route):
-    html = steps_html(handouts.ROUTES[route](DERIVATIONS[name], in_full=True))
+    html = steps_html(steps_of(DERIVATIONS[name], route, hsic=True))
     assert "Divide" in html
     assert "\\" not in html
 

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cka_core import InputError, cka
-from cka_explorer.by_hand.matrices import cells_of, pasted_into, read_text, text_of
+from cka_explorer.by_hand.matrices import cells_of, pasted_into, reading_of, text_of
 from cka_explorer.by_hand.practice import Level, make_problem
 from cka_explorer.by_hand.table import FIXED
 from cka_explorer.scenes.views import contents
@@ -259,7 +259,7 @@ def test_text_and_grid_hold_the_same_matrix(rows):
         return f"{float(value):.3e}" if max(abs(value), value.denominator) > 10**6 else str(value)
 
     text = text_of([[typed(value) for value in row] for row in rows])
-    assert read_text(text, "X") == tuple(rows)
+    assert reading_of(text, "X").rows == [*map(list, rows)]
     assert text_of(cells_of(text)) == text
 
 
@@ -270,7 +270,7 @@ def test_text_and_grid_hold_the_same_matrix(rows):
 def test_bad_cells_survive_the_text_and_are_not_skipped(cells):
     assert cells_of(text_of(cells)) == cells
     with pytest.raises(InputError):
-        read_text(text_of(cells), "X")
+        reading_of(text_of(cells), "X")
 
 
 @pytest.mark.parametrize(

@@ -44,7 +44,7 @@ TRANSFORMING_Y = TRANSFORMING_X | {"PWCCA": "✓✓✓✓✓✓✓✗✗✗∅",
 
 
 def words(cell):
-    return " ".join(explain(cell).paragraphs)
+    return explain(cell)[0]
 
 
 @pytest.mark.parametrize(("side", "expected"), [("X", TRANSFORMING_X), ("Y", TRANSFORMING_Y)])
@@ -81,14 +81,14 @@ def test_every_cell_is_consistent_in_any_setting(setting):
         for cell in row(setting, name).values():
             if measure.ignores(cell.transform.kind, setting.side):
                 assert abs(cell.change) < 1e-10
-            explanation = explain(cell)
-            assert bool(explanation.working) == (cell.verdict is Verdict.INVARIANT)
-            assert not re.search("[Z@]", words(cell) + explanation.working)
+            why, counterexample = explain(cell)
+            assert ("$$" in why) == (cell.verdict is Verdict.INVARIANT)
+            assert not re.search("[Z@]", why)
             if cell.verdict is Verdict.CHANGES:
                 assert re.search(r"by about [0.]*[1-9]", words(cell))
                 assert score_text(cell.before) != score_text(cell.after)
             if cell.verdict is Verdict.SAME_HERE:
-                assert explanation.counterexample.verdict is Verdict.CHANGES
+                assert counterexample.verdict is Verdict.CHANGES
 
 
 @pytest.mark.parametrize("features", [19, 20, 60])

@@ -14,6 +14,7 @@ from cka_explorer.lessons.pitfalls import (
     pitfall,
     small_directions,
 )
+from tests.app.opening import parts_of, words
 
 approx = pytest.approx
 
@@ -67,16 +68,17 @@ def test_the_same_upright_line_divides_the_classes_after_any_shift(shift):
 
 def test_dropping_the_label_direction_gives_the_reference_values():
     assert small_directions.small_directions(1.0)["CKA"] == approx(0.99995, abs=5e-9)
-    assert small_directions.label_direction_kept(1.0) == approx(0.01, abs=5e-6)
+    finding = words(parts_of("/pitfalls?part=Small+directions&guess=skip")["finding"])
+    assert "from 100% right on X to 50% on Y" in finding and "CKA would be 0.01." in finding
 
 
 @pytest.mark.parametrize("spread", small_directions.SPREADS)
 def test_cka_weighs_by_squared_variance_and_procrustes_by_variance(spread):
     score, procrustes, accuracy = small_directions.small_directions(spread).values()
-    ratio = spread / small_directions.LARGE_SPREAD
+    x, ratio = small_directions.corners(spread), spread / small_directions.LARGE_SPREAD
     assert score == approx(1 / math.sqrt(1 + ratio**4))
     assert procrustes == approx(1 / math.sqrt(1 + ratio**2))
-    assert (small_directions.label_accuracy_before(spread), accuracy) == (1, 0.5)
+    assert (pitfall.probe_accuracy(x, small_directions.CORNER_LABELS), accuracy) == (1, 0.5)
 
 
 @pytest.mark.parametrize(

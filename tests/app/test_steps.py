@@ -4,10 +4,9 @@ import pytest
 
 from cka_core.derivation import derive, exact_matrix
 from cka_explorer.figures.steps import (
-    steps_by_dot_products,
-    steps_by_features,
-    steps_by_samples,
+    ROUTES,
     steps_html,
+    steps_of,
 )
 from tests.app.opening import words
 
@@ -16,9 +15,9 @@ EXAMPLE = derive(
 )
 
 
-@pytest.mark.parametrize("route", [steps_by_dot_products, steps_by_features, steps_by_samples])
+@pytest.mark.parametrize("route", ROUTES)
 def test_every_route_reaches_the_same_three_numbers_by_the_same_names(route):
-    steps = route(EXAMPLE, in_full=True)
+    steps = steps_of(EXAMPLE, route, hsic=True)
     lines = [line for step in steps for line in step.lines]
     for name, value in [
         (r"\langle K, L \rangle", "9.5"),
@@ -33,8 +32,8 @@ def test_every_route_reaches_the_same_three_numbers_by_the_same_names(route):
 
 
 def test_the_first_route_needs_only_dot_products():
-    steps = steps_by_dot_products(EXAMPLE, in_full=True)
+    steps = steps_of(EXAMPLE, "By dot products", hsic=True)
     assert "H" not in words(steps_html(steps))
     assert not any(r"\top" in line for step in steps for line in step.lines)
     # Released practice links count the steps of the default route.
-    assert len(steps) == len(steps_by_features(EXAMPLE)) == 6
+    assert len(steps) == len(steps_of(EXAMPLE)) == 6

@@ -1,7 +1,5 @@
 """Wide noise: both Gram matrices turn diagonal, and the diagonals match."""
 
-from functools import lru_cache
-
 import numpy as np
 
 from cka_core import cka, formulas
@@ -23,7 +21,6 @@ def wide_noise(features: int) -> tuple[Matrix, Matrix]:
     return columns[:, 0].T, columns[:, 1].T
 
 
-@lru_cache(maxsize=len(FEATURE_COUNTS))
 def few_samples(features: int) -> Scores:
     x, y = wide_noise(features)
     return {
@@ -39,8 +36,8 @@ def _picture(features: int) -> Content:
     return figure(*panels, alt="The two centred Gram matrices.")
 
 
-def _finding(features: int) -> str:
-    biased, debiased, rule = map(rounded, few_samples(features).values())
+def _finding(features: int, *scores: float) -> str:
+    biased, debiased, rule = map(rounded, scores)
     return f"""With p = {features} features and n = {FEW_SAMPLES} samples, pure noise scores
 **{biased}**. The rule of thumb p/(p + n) predicts {rule}. **Debiased CKA** leaves out each sample’s
 likeness to itself, and scores **{debiased}**. For noise it lands near 0, on either side."""

@@ -1,17 +1,14 @@
 """A quarter of the samples move along a feature that has nothing to do with their class."""
 
-from functools import lru_cache
-
 import numpy as np
 
 from cka_core import cka
-from cka_core.measures.probe import probe_accuracy
 from cka_core.validation import Matrix
 from cka_explorer.data import references
 from cka_explorer.figures import palette
 from cka_explorer.figures.charts import Panel, axis, figure, line, of_side, side_dots
 from cka_explorer.lessons.frame import rounded
-from cka_explorer.lessons.pitfalls.pitfall import DISTANCES, Pitfall, Scores
+from cka_explorer.lessons.pitfalls.pitfall import DISTANCES, Pitfall, Scores, probe_accuracy
 from cka_explorer.scenes.parameters import Stops
 from cka_explorer.scenes.views import Content
 
@@ -28,7 +25,6 @@ def moved_pair(shift: float) -> tuple[Matrix, Matrix]:
     return x, y
 
 
-@lru_cache(maxsize=len(DISTANCES))
 def moved_subset(shift: float) -> Scores:
     x, y = moved_pair(shift)
     return {"CKA": cka(x, y), "Probe accuracy on Y": probe_accuracy(y, CLASS_LABELS)}
@@ -46,8 +42,7 @@ def _picture(shift: int) -> Content:
     return figure(*panels, alt=alt)
 
 
-def _finding(shift: int) -> str:
-    score, accuracy = moved_subset(shift).values()
+def _finding(shift: int, score: float, accuracy: float) -> str:
     moved = f"After a shift of {shift}" if shift else "With nothing moved"
     return f"""{moved}, CKA is **{rounded(score)}**. A **probe**, which fits a straight cut between
 the classes, sorts **{accuracy:.0%}** of Y’s samples correctly."""

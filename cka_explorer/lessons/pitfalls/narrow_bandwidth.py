@@ -1,7 +1,5 @@
 """A narrow RBF kernel turns any data into the identity matrix."""
 
-from functools import lru_cache
-
 from cka_core import cka, formulas
 from cka_explorer.data import references
 from cka_explorer.figures.charts import figure, matrix_panel, of_side
@@ -15,7 +13,6 @@ _SHOWN_SAMPLES = 30
 _NEARLY_EQUAL = 0.01
 
 
-@lru_cache(maxsize=len(BANDWIDTHS))
 def narrow_bandwidth(bandwidth: float) -> Scores:
     x, y = unrelated_pair()
     return {
@@ -32,8 +29,7 @@ def _picture(bandwidth: float) -> Content:
     return figure(*panels, alt=f"The RBF kernel matrices of the first {_SHOWN_SAMPLES} samples.")
 
 
-def _finding(bandwidth: float) -> str:
-    rbf, debiased, linear = narrow_bandwidth(bandwidth).values()
+def _finding(bandwidth: float, rbf: float, debiased: float, linear: float) -> str:
     is_linear = abs(rbf - linear) < _NEARLY_EQUAL
     return f"""At a bandwidth of {bandwidth:g}, unrelated data scores **{rounded(rbf)}**. The
 **debiased** score, which leaves out each sample’s likeness to itself, is {rounded(debiased)}. With

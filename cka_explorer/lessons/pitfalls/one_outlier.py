@@ -1,7 +1,5 @@
 """One bad entry, in a copy and in two unrelated matrices."""
 
-from functools import lru_cache
-
 from cka_core import cka
 from cka_core.validation import Matrix
 from cka_explorer.data import references
@@ -28,12 +26,10 @@ def outlier_pairs(offset: float) -> dict[str, tuple[Matrix, Matrix]]:
     }
 
 
-@lru_cache(maxsize=len(DISTANCES))
 def one_outlier(offset: float) -> Scores:
     return {name: cka(x, y) for name, (x, y) in outlier_pairs(offset).items()}
 
 
-@lru_cache(maxsize=len(DISTANCES))
 def outlier_left_out(offset: float) -> Scores:
     return {name: cka(x[1:], y[1:]) for name, (x, y) in outlier_pairs(offset).items()}
 
@@ -50,8 +46,8 @@ def _picture(offset: int) -> Content:
     return figure(*panels, alt=f"{alt} A ring marks the altered sample.")
 
 
-def _finding(offset: int) -> str:
-    copy, unrelated = map(rounded, one_outlier(offset).values())
+def _finding(offset: int, *found: float) -> str:
+    copy, unrelated = map(rounded, found)
     scores = f"the copy scores **{copy}** and the unrelated pair scores **{unrelated}**."
     if offset == 0:
         return f"With no outlier, {scores} Slide to move the ringed sample."

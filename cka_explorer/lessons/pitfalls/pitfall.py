@@ -2,10 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from cka_core.formulas import centre
 from cka_core.outcome import Outcome
 from cka_core.validation import Matrix
 from cka_explorer.figures import charts
@@ -30,15 +33,21 @@ def unrelated_pair() -> tuple[Matrix, Matrix]:
     return x, y
 
 
+def probe_accuracy(x: Matrix, labels: NDArray[Any]) -> float:
+    """The share of rows on the right side of a least-squares cut between the labels −1 and 1."""
+    fitted = centre(x) @ np.linalg.lstsq(centre(x), labels)[0] + labels.mean()
+    return float(np.mean((fitted > 0) == (labels > 0)))
+
+
 @dataclass(frozen=True)
 class Pitfall:
-    """Its functions take the dial's setting."""
+    """Its functions take the dial's setting, and `finding` each of the scores after it."""
 
     dial: Stops
     scores: Callable[[Any], Scores]
     score_label: str
     picture: Callable[[Any], Content]
-    finding: Callable[[Any], str]
+    finding: Callable[..., str]
     # It asks which of the guesses, each a setting, brings the headline score nearest to {target}.
     prediction: str
     # Links call them a, b and c. The score on show must not rule any of them out.
@@ -50,8 +59,12 @@ class Pitfall:
         dial = replace(self.dial, implies={"guess": _SKIP})
         return Lesson(name, question, (dial, _GUESS), self._show, sources, **words)
 
+    @cached_property
+    def _scores(self) -> dict[float, Scores]:
+        return {stop: self.scores(stop) for stop in self.dial.stops}
+
     def _score(self, setting: float) -> float:
-        return next(iter(self.scores(setting).values()))
+        return next(iter(self._scores[setting].values()))
 
     def _reply_to(self, guess: float) -> str:
         best = min(self.guesses, key=lambda each: abs(self._score(each) - self.target))
@@ -75,8 +88,8 @@ class Pitfall:
 
     def _curves(self, setting: float) -> Content:
         look = {"log": self.logarithmic, "span": (-0.12, 1.05), "y_title": "Score"}
-        panel = sweep(self.dial, setting, self.scores, "", **look)
-        alt = f"Curves against the slider’s setting: {', '.join(self.scores(setting))}."
+        panel = sweep(self.dial, setting, self._scores.__getitem__, "", **look)
+        alt = f"Curves against the slider’s setting: {', '.join(self._scores[setting])}."
         return charts.figure(panel, alt=alt, slider=self.dial.key)
 
     def _show(self, settings: Settings) -> Shown:
@@ -88,6 +101,6 @@ class Pitfall:
             "picture": self.picture(setting),
             "comparison": _VEIL if is_asking else self._curves(setting),
         }
-        facts = {"second": rounded(list(self.scores(setting).values())[1])}
-        finding = "" if is_asking else self.finding(setting)
+        facts = {"second": rounded(list(self._scores[setting].values())[1])}
+        finding = "" if is_asking else self.finding(setting, *self._scores[setting].values())
         return Shown(self.score_label, Outcome(self._score(setting)), finding, parts, facts)

@@ -1,17 +1,14 @@
 """Drop the feature that carries the label, and CKA hardly notices."""
 
-from functools import lru_cache
-
 import numpy as np
 
 from cka_core import cka
-from cka_core.measures.probe import probe_accuracy
 from cka_core.measures.shapes import procrustes_similarity
 from cka_core.validation import Matrix
 from cka_explorer.data import references
 from cka_explorer.figures.charts import Panel, axis, figure, of_side, side_dots
 from cka_explorer.lessons.frame import rounded
-from cka_explorer.lessons.pitfalls.pitfall import Pitfall, Scores
+from cka_explorer.lessons.pitfalls.pitfall import Pitfall, Scores, probe_accuracy
 from cka_explorer.scenes.parameters import Stops
 from cka_explorer.scenes.sitemap import link_to
 from cka_explorer.scenes.views import Content
@@ -27,7 +24,6 @@ def corners(spread: float) -> Matrix:
     return np.column_stack([np.repeat([-LARGE_SPREAD, LARGE_SPREAD], 2), spread * CORNER_LABELS])
 
 
-@lru_cache(maxsize=len(SPREADS))
 def small_directions(spread: float) -> Scores:
     x = corners(spread)
     y = x[:, :1]
@@ -36,16 +32,6 @@ def small_directions(spread: float) -> Scores:
         "Procrustes": procrustes_similarity(x, y),
         "Probe accuracy on Y": probe_accuracy(y, CORNER_LABELS),
     }
-
-
-def label_accuracy_before(spread: float) -> float:
-    return probe_accuracy(corners(spread), CORNER_LABELS)
-
-
-def label_direction_kept(spread: float) -> float:
-    """CKA for the opposite choice: keep only the feature that carries the label."""
-    x = corners(spread)
-    return cka(x, x[:, 1:])
 
 
 def _panel(name: str, points: Matrix) -> Panel:
@@ -61,13 +47,13 @@ def _picture(spread: float) -> Content:
     return figure(_panel("X", x), _panel("Y: feature 1 only", x * (1, 0)), alt=alt)
 
 
-def _finding(spread: float) -> str:
-    score, _, accuracy = small_directions(spread).values()
-    large, small = LARGE_SPREAD**2, f"{spread**2:g}"
+def _finding(spread: float, score: float, _: float, accuracy: float) -> str:
+    x, large, small = corners(spread), LARGE_SPREAD**2, f"{spread**2:g}"
+    before, opposite = probe_accuracy(x, CORNER_LABELS), cka(x, x[:, 1:])
     return f"""CKA rounds to **{rounded(score)}**. Yet a **probe**, which fits a straight cut
-between the classes, falls from {label_accuracy_before(spread):.0%} right on X to **{accuracy:.0%}**
+between the classes, falls from {before:.0%} right on X to **{accuracy:.0%}**
 on Y, which is no better than guessing. Had Y kept only feature 2, and so the classes, CKA would be
-{rounded(label_direction_kept(spread))}.
+{rounded(opposite)}.
 
 [CKA weighs each direction by its variance]({link_to("kernels", part="Directions")}), which is its
 spread squared. So the score is the cosine between X’s weights ({large},&nbsp;{small}) and Y’s
