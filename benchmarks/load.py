@@ -15,18 +15,22 @@ from tests.serving import serve
 
 ARRIVAL_SECONDS = 5
 PAUSE_SECONDS = 2
-# By name: a link, and the slider that its visitors move.
+# By name: a link, and the control that its visitors change. The two lessons on Kernels have the
+# dearest scenes, with many stops.
 LINKS = {
     "Explore": ("/", "noise"),
     "Iris": ("/?data=Iris", "noise"),
-    "Kernels": ("/kernels?part=Kernel+trick", "noise"),
-    "Pitfalls": ("/pitfalls?guess=skip", "features"),
+    "Kernel-trick": ("/kernels?part=Kernel+trick", "noise"),
+    "Distributions": ("/kernels?part=Distributions", "rho"),
+    "Few-samples": ("/pitfalls?guess=skip", "features"),
     "Invariances": ("/invariances", "samples"),
+    "By-hand": ("/by_hand", "y"),
+    "Your-data": ("/your_data", "images"),
 }
 
 
 async def crowd(url, link, key, size, seconds):
-    """`size` visitors arrive within 5 s, and then each keeps moving a slider for `seconds`."""
+    """`size` visitors arrive within 5 s, and then each keeps changing a control for `seconds`."""
     arrivals, changes, errors = [], [], []
     visitors = [Visitor(url, link) for _ in range(size)]
     warm_up = Visitor(url, link)
@@ -62,7 +66,7 @@ def row(name, times, errors):
 def lecture(name, server, link, size, seconds):
     arrivals, changes, errors = asyncio.run(crowd(server.url, *link, size, seconds))
     row(f"{name}: {size} arrive within {ARRIVAL_SECONDS} s", arrivals, errors)
-    return row(f"{name}: {size} move a slider", changes, errors)
+    return row(f"{name}: {size} make changes", changes, errors)
 
 
 async def memory_by_minute(server, minutes):
@@ -101,10 +105,11 @@ def main():
             asyncio.run(memory_by_minute(server, options.memory))
         return
     print("| Load | Runs | Score: median, p95 (ms) | With frames | Errors |\n|---|---|---|---|---|")
-    with serve(YARDSTICK) as server:
-        floor = lecture("One slider", server, LINKS["Explore"], 100, options.seconds)
     notes = []
     for name in options.only:
+        # A shared machine's speed drifts, so each page gets a yardstick of its own.
+        with serve(YARDSTICK) as server:
+            floor = lecture("One slider", server, LINKS["Explore"], 100, options.seconds)
         with serve() as server:
             # A second class finds the first one's scenes and frames in the cache.
             for label in (f"{name}, cold", f"{name}, warm"):

@@ -18,9 +18,9 @@ class Visitor:
     def __init__(self, url, link):
         self.address = url.replace("http", "ws", 1) + "/_stcore/stream"
         self.page, self.query = urlsplit(link).path.strip("/"), urlsplit(link).query
-        self.page_hash = self.fragment = self.bridge = ""
-        # By key: each slider as the server drew it, and each widget's value as a browser sends it.
-        self.sliders, self.widgets = {}, {}
+        self.page_hash = ""
+        # By key: each control as drawn, with its fragment, and its value as a browser sends it.
+        self.controls, self.widgets = {}, {}
         # As a browser does, it keeps large messages for 20 runs, and names them to the server.
         self.cached = deque(maxlen=20)
         self.scenes = set()
@@ -39,26 +39,29 @@ class Visitor:
         return [connected + seconds for seconds in await self._run(page_name=self.page)]
 
     async def move(self, key, chance):
-        """Move a slider to a random stop."""
-        slider = self.sliders[key]
-        if slider.options:
-            value = {"string_array_value": {"data": [chance.choice(slider.options)]}}
+        """Move a slider to a random stop, or type one of 100 small matrices into a box."""
+        control, fragment = self.controls[key]
+        if control.DESCRIPTOR.name == "TextArea":
+            value = {"string_value": f"{chance.randrange(10)} 1\n0 {chance.randrange(10)}\n2 2"}
+        elif control.options:
+            value = {"string_array_value": {"data": [chance.choice(control.options)]}}
         else:
-            steps = chance.randint(0, round((slider.max - slider.min) / slider.step))
-            value = {"double_array_value": {"data": [slider.min + steps * slider.step]}}
-        return await self._change(key, {"id": slider.id} | value)
+            steps = chance.randint(0, round((control.max - control.min) / control.step))
+            value = {"double_array_value": {"data": [control.min + steps * control.step]}}
+        return await self._change(key, {"id": control.id} | value, fragment)
 
     async def reach_for(self, key):
         """Ask for a slider's frames, as a browser does when those that it has no longer hold."""
         request = {"id": time.time_ns() // 1000, "page": self.page or "explore", "hand": key}
         value = json.dumps({"requests": [request]})
-        return await self._change("bridge", {"id": self.bridge, "json_value": value})
+        bridge, fragment = self.controls["bridge"]
+        return await self._change("bridge", {"id": bridge.id, "json_value": value}, fragment)
 
-    async def _change(self, key, state):
+    async def _change(self, key, state, fragment):
         self.widgets[key] = state
         return await self._run(
             page_script_hash=self.page_hash,
-            fragment_id=self.fragment,
+            fragment_id=fragment,
             widget_states={"widgets": self.widgets.values()},
         )
 
@@ -81,17 +84,16 @@ class Visitor:
             element = reply.delta.new_element
             # A scene that the browser has kept comes as a reference.
             is_kept = reply.ref_hash in self.scenes
-            sent = element.markdown.body.encode() + element.bidi_component.bytes
-            if is_kept or _SCORE.search(sent):
+            text = element.markdown.body + element.html.body
+            if is_kept or _SCORE.search(text.encode() + element.bidi_component.bytes):
                 self.scenes.add(reply.ref_hash or reply.hash)
                 scored = scored or time.perf_counter() - start
             if element.HasField("exception"):
                 raise RuntimeError("the page raised")
-            if element.HasField("slider"):
-                self.sliders[element.slider.id.rpartition("-")[2]] = element.slider
-                self.fragment = reply.delta.fragment_id
-            if element.bidi_component.id.endswith("-bridge"):
-                self.bridge = element.bidi_component.id
+            kind = element.WhichOneof("type")
+            if kind in ("slider", "text_area") or element.bidi_component.id.endswith("-bridge"):
+                control = getattr(element, kind)
+                self.controls[control.id.rpartition("-")[2]] = control, reply.delta.fragment_id
             if element.text_input.id.endswith("-receipt"):
                 self.widgets["receipt"] = {
                     "id": element.text_input.id,
