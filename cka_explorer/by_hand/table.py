@@ -36,7 +36,7 @@ def _side(key: str) -> Text:
         return is_own(s) and (s.entry == "Text" or matrices.cells_of(s[key]) is None)
 
     more: dict[str, Any] = _OWN | {"when": has_box, "resets": (*_HIDE, "refused")}
-    return Text(key, key.upper(), matrices.EXAMPLE[key], lines=True, **more)
+    return Text(key, key.upper(), matrices.EXAMPLE[key], lines=True, quick=True, **more)
 
 
 _OWN: dict[str, Any] = {"section": "matrices", "when": is_own, "kept": True}
@@ -49,12 +49,12 @@ _ROWS: tuple[Parameter, ...] = (
     *map(_side, "xy"),
     Switch("refused", "A paste was refused", section=None, when=is_own, personal=True),
     Choice("level", "Level", _LEVELS[0], _LEVELS, **_PRACTICE),
-    Range("problem", "Problem", 1, 1, LAST_PROBLEM, typed=True, **_PRACTICE),
+    Range("problem", "Problem", 1, 1, LAST_PROBLEM, typed=True, quick=True, **_PRACTICE),
     Range("revealed", "Steps revealed", 0, 0, 7, when=is_stepwise, section=None, personal=True),
     # The routes differ in length, so a count kept across them could give the answer away.
     Choice("route", "Route", ROUTES[0], ROUTES, section="steps", resets=_HIDE),
     Choice("step", "Step", "CKA", tuple(_STEPS), "menu", labels=_STEPS, section="checker"),
-    Text("answer", "Your answer", "", section="checker", personal=True),
+    Text("answer", "Your answer", "", section="checker", personal=True, quick=True),
     Range("count", "Problems", 6, 1, sheets.MAX_PROBLEMS, typed=True, **_SHEET),
     Choice("format", "Format", "LaTeX", tuple(FORMATS), **_SHEET),
     Switch("numbers", "Print the problem numbers", True, **_SHEET),

@@ -12,7 +12,9 @@ from cka_explorer.formatting import plain_markdown
 from cka_explorer.live import controls, internals, parcels
 from cka_explorer.live import session as sessions
 from cka_explorer.scenes import frames, page
+from cka_explorer.scenes.parameters import Parameter
 from cka_explorer.scenes.views import Content, Controls
+from cka_explorer.scenes.visit import Visit
 
 # With its version, because a browser keeps the script.
 _PLOTLY = f"plotly-{plotly.__version__}"
@@ -23,7 +25,7 @@ export default function (message) {
 }
 """
 # What one run leaves in the session's state for the fragment.
-_PLACES, _IN_FULL_RUN, _DRAWN, _SENT = "_slider_places", "_in_full_run", "_drawn", "_sent_ahead"
+_PLACES, _IN_FULL_RUN, _DRAWN, _SENT = "_places", "_in_full_run", "_drawn", "_sent_ahead"
 
 
 def component(name: str, **sources: Any) -> Callable[..., Any]:
@@ -61,20 +63,27 @@ def show(key: str, content: Content) -> None:
     _post(key, parcels.as_json({"content": content}))
 
 
+def _quick_rows(visit: Visit) -> list[Parameter]:
+    """The controls that the fragment draws."""
+    view, now, hidden = visit.view, visit.settings, visit.hidden
+    sliders = view.live_sliders(now, hidden)
+    return [row for row in view.controls(now, hidden) if row.quick or row in sliders]
+
+
 def _show_controls(slot: Controls) -> None:
     visit = sessions.current().visit
     view, now = visit.view, visit.settings
     rows = [row for row in view.controls(now, visit.hidden) if row.section == slot.section]
-    problems, sliders = view.problems(visit.scene_settings), view.live_sliders(now, visit.hidden)
+    problems, quick = view.problems(visit.scene_settings), _quick_rows(visit)
     places, box = st.session_state[_PLACES], st.container(key=slot.section)
     with box.expander(slot.fold) if slot.fold and rows else box:
         for row in rows:
-            if row not in sliders:
+            if row not in quick:
                 controls.show(row)
                 if row.key in problems:
                     st.error(plain_markdown(problems[row.key]))
             elif slot.section not in places:
-                places[slot.section] = st.container(key=f"sliders-{slot.section}")
+                places[slot.section] = st.container(key=f"quick-{slot.section}")
 
 
 def show_view() -> None:
@@ -84,19 +93,17 @@ def show_view() -> None:
             _show_controls(slot) if isinstance(slot, Controls) else region(slot, view.name)
 
 
-def _drawn_in_full(session: sessions.Session) -> object:
+def _drawn_in_full(visit: Visit) -> object:
     """All that the widgets outside the fragment depend on."""
-    visit = session.visit
-    view, now, hidden = visit.view, visit.settings, visit.hidden
-    if not view.is_staged:
-        return now
-    sliders = view.live_sliders(now, hidden)
-    return [(row.key, row in sliders or now[row.key]) for row in view.controls(now, hidden)]
+    if not visit.view.is_staged:
+        return visit.settings
+    rows, quick = visit.view.controls(visit.settings, visit.hidden), _quick_rows(visit)
+    return [(row.key, row in quick or visit.settings[row.key]) for row in rows]
 
 
 @st.fragment
 def follow_the_hand() -> None:
-    """The sliders, the scene, and what lets the next move be shown with no wait.
+    """The quick controls, the scene, and what lets the next move be shown with no wait.
 
     Each element costs both server and browser time, so most changes rerun only this.
     """
@@ -105,13 +112,13 @@ def follow_the_hand() -> None:
     visit, view = session.visit, session.visit.view
     if not is_full_run:
         session.take_changes()
-        if _drawn_in_full(session) != st.session_state.get(_DRAWN):
+        if _drawn_in_full(visit) != st.session_state.get(_DRAWN):
             st.rerun()
     # The browser renders the page again for each batch of elements, so compute before sending any.
     parcels.shipment(view, visit.scene_settings)
-    for slider in view.live_sliders(visit.settings, visit.hidden):
-        with st.session_state[_PLACES][slider.section]:
-            controls.show(slider)
+    for row in _quick_rows(visit):
+        with st.session_state[_PLACES][row.section]:
+            controls.show(row)
     settings = visit.scene_settings
     shipped = parcels.shipment(view, settings)
     # The scene and its address go in one message, so that they cannot disagree.
@@ -121,7 +128,7 @@ def follow_the_hand() -> None:
     for name, parcel in shipped.parcels.items():
         _post(f"parcel-{name}", parcel)
     session.send_receipt()
-    st.session_state[_DRAWN] = _drawn_in_full(session)
+    st.session_state[_DRAWN] = _drawn_in_full(visit)
     _send_ahead(session, frames.offered(view, settings), is_full_run and session.arriving)
 
 

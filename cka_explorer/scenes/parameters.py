@@ -64,6 +64,8 @@ class Parameter:
     static: Sequence[Any] | None = None
     # Share leaves it out, so that each reader is asked afresh.
     personal: bool = False
+    # A class changes it often, so it is redrawn without the rest. So is any slider with frames.
+    quick: bool = False
     help: str | None = None
 
     def counts(self, settings: Settings) -> bool:

@@ -153,7 +153,7 @@ if not hasattr(ScriptRunner, "held"):
     ScriptRunner.held, forward = set(), AppSession._on_scriptrunner_event
     def hold(session, sender, *args, forward_msg=None, **more):
         block = forward_msg.delta.add_block.id if forward_msg else ""
-        if "sliders-controls" in block and not ScriptRunner.held:
+        if "quick-controls" in block and not ScriptRunner.held:
             ScriptRunner.held.add(sender)
             session._event_loop.call_soon_threadsafe(session.request_rerun, session._client_state)
             time.sleep(0.5)
