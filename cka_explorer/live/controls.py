@@ -6,10 +6,9 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from cka_core.outcome import Outcome
 from cka_explorer.live import session as sessions
 from cka_explorer.scenes.parameters import Choice, Parameter, Range, Stops, Switch, Text
-from cka_explorer.scenes.views import File, headline
+from cka_explorer.scenes.views import File
 
 
 def show(parameter: Parameter, **more: Any) -> Any:
@@ -72,15 +71,7 @@ def section(name: str) -> DeltaGenerator:
     return st.container(key=f"{'section' if shows(name) else 'hidden'}-{name}")
 
 
-def show_score(label: str, score: Outcome[float]) -> None:
-    """The headline, with the reason if it is undefined."""
-    if shows("score"):
-        st.html(headline(label, score))
-        if score.undefined:
-            st.html(f"<div>There is no score: {score.undefined.explanation}.</div>")
-
-
-def download(label: str, file_name: str, make: Callable[[], str | bytes]) -> None:
+def download(label: str, make: Callable[[], File]) -> None:
     """A button that saves what the page shows once every change before the click has arrived.
 
     Streamlit's own download button would fetch the file of the run that drew it.
@@ -89,5 +80,5 @@ def download(label: str, file_name: str, make: Callable[[], str | bytes]) -> Non
     # The click waits in the notes, in case another change interrupts the run that it starts.
     st.button(label, icon=":material/download:", on_click=lambda: session.notes.update(save=label))
     if session.notes.get("save") == label:
-        session.send_file(File(file_name, make()))
+        session.send_file(make())
         del session.notes["save"]

@@ -13,7 +13,7 @@ import orjson
 
 from cka_explorer.scenes import frames
 from cka_explorer.scenes.parameters import Settings
-from cka_explorer.scenes.views import Content, View, contents
+from cka_explorer.scenes.views import Content, Scene, View, contents
 
 # Streamlit does not send an element again while it stays the same, so a large part travels alone.
 _LARGEST_INLINE = 32_000
@@ -22,7 +22,7 @@ _SCENES, _AHEAD = Lock(), Lock()
 Result = TypeVar("Result")
 
 
-def _shared(most: int, turn: Lock) -> Callable[[Callable[..., Result]], Callable[..., Result]]:
+def shared(most: int, turn: Lock) -> Callable[[Callable[..., Result]], Callable[..., Result]]:
     """A bounded cache whose misses take turns, so a class that asks at once computes it once."""
 
     def decorate(compute: Callable[..., Result]) -> Callable[..., Result]:
@@ -54,13 +54,16 @@ class Shipment:
     parcels: dict[str, bytes]
 
 
-@_shared(256, _SCENES)
+@shared(256, _SCENES)
 def shipment(view: View, settings: Settings) -> Shipment:
     """The whole scene, for settings from `View.for_scene`."""
+    return packed(view.scene(settings) if view.frame else Scene(), settings.hidden)
+
+
+def packed(scene: Scene, hidden: frozenset[str]) -> Shipment:
     inline: dict[str, object] = {}
     parcels = {}
-    parts = contents(view.scene(settings), settings.hidden) if view.is_staged else {}
-    for name, part in parts.items():
+    for name, part in contents(scene, hidden).items():
         inline[name] = orjson.Fragment(text := as_json(part))
         if len(text) > _LARGEST_INLINE:
             inline[name], parcels[name] = _parcel(name, text)
@@ -80,7 +83,7 @@ def _give_way() -> None:
         time.sleep(0)  # and lets other visitors' runs have the interpreter
 
 
-@_shared(512, _AHEAD)
+@shared(512, _AHEAD)
 def ahead(view: View, settings: Settings, name: str) -> bytes:
     """One of `frames.offered`."""
     return _zipped(frames.parcel(view, settings, name, _give_way))

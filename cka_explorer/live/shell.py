@@ -9,7 +9,6 @@ from cka_explorer.figures import palette
 from cka_explorer.live import internals, stage
 from cka_explorer.live import session as sessions
 from cka_explorer.live.upload_guard import guard_uploads
-from cka_explorer.scenes.page import frame_styles
 from cka_explorer.scenes.sitemap import ALL_PAGES, HOME
 from cka_explorer.scenes.tours import hosted_tours
 from cka_explorer.scenes.views import View
@@ -38,7 +37,7 @@ def run_app(pages_folder: Path, views: Views) -> None:
 
     is_new_session = sessions.is_first_run()
     with st.container(key="hidden-setup"):
-        stage.begin(frame_styles(view))
+        stage.begin(view)
         _run_again_on_reconnecting()
         session = sessions.begin(view, hosted_tours(tuple(views.values())))
     stage.region("top")

@@ -1,19 +1,21 @@
 """The live edition of the stage: Streamlit's controls among regions that the browser paints."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import plotly
 import streamlit as st
 from streamlit.components.v1 import declare_component
+from streamlit.delta_generator import DeltaGenerator
 
 from cka_explorer import web
 from cka_explorer.formatting import plain_markdown
 from cka_explorer.live import controls, internals, parcels
 from cka_explorer.live import session as sessions
 from cka_explorer.scenes import frames, page
-from cka_explorer.scenes.parameters import Parameter
-from cka_explorer.scenes.views import Content, Controls
+from cka_explorer.scenes.parameters import Parameter, Settings
+from cka_explorer.scenes.views import Content, Controls, View
 from cka_explorer.scenes.visit import Visit
 
 # With its version, because a browser keeps the script.
@@ -26,6 +28,7 @@ export default function (message) {
 """
 # What one run leaves in the session's state for the fragment.
 _PLACES, _IN_FULL_RUN, _DRAWN, _SENT = "_places", "_in_full_run", "_drawn", "_sent_ahead"
+_SHIP = "_ship"
 
 
 def component(name: str, **sources: Any) -> Callable[..., Any]:
@@ -42,15 +45,16 @@ def _post(key: str, data: bytes, **more: Any) -> None:
     component("cka_post", js=_POST, isolate_styles=False)(key=key, data=data, **more)
 
 
-def begin(styles: str) -> None:
+def begin(view: View) -> None:
     """The start of a full run."""
     st.session_state.update({_PLACES: {}, _IN_FULL_RUN: True})
+    follow(partial(parcels.shipment, view))
     # This serves the installed script, gzipped, under component/<this module>.<name>/.
     declare_component(_PLOTLY, path=web.plotly_script().parent)
     script = web.script("live") + "export default () => {};\n"
     component("cka_script", js=script, css=web.styles("live"), isolate_styles=False)(key="script")
     # As a component too, so that it is there before anything that another one paints.
-    _post("styles", parcels.as_json({"styles": styles}))
+    _post("styles", parcels.as_json({"styles": page.frame_styles(view)}))
 
 
 def region(name: str, of_page: str = "") -> None:
@@ -63,27 +67,31 @@ def show(key: str, content: Content) -> None:
     _post(key, parcels.as_json({"content": content}))
 
 
-def _quick_rows(visit: Visit) -> list[Parameter]:
-    """The controls that the fragment draws."""
-    view, now, hidden = visit.view, visit.settings, visit.hidden
-    sliders = view.live_sliders(now, hidden)
-    return [row for row in view.controls(now, hidden) if row.quick or row in sliders]
+def follow(ship: Callable[[Settings], parcels.Shipment]) -> None:
+    """Say where the scenes come from, until the next full run."""
+    st.session_state[_SHIP] = ship
+
+
+def reserve(place: DeltaGenerator, *rows: Parameter) -> None:
+    """Leave these controls to the fragment, so that a change to one redraws nothing else."""
+    st.session_state[_PLACES] |= {row.key: place for row in rows}
 
 
 def _show_controls(slot: Controls) -> None:
     visit = sessions.current().visit
     view, now = visit.view, visit.settings
     rows = [row for row in view.controls(now, visit.hidden) if row.section == slot.section]
-    problems, quick = view.problems(visit.scene_settings), _quick_rows(visit)
-    places, box = st.session_state[_PLACES], st.container(key=slot.section)
+    problems, sliders = view.problems(visit.scene_settings), view.live_sliders(now, visit.hidden)
+    quick = [row for row in rows if row.quick or row in sliders]
+    box = st.container(key=slot.section)
     with box.expander(slot.fold) if slot.fold and rows else box:
         for row in rows:
             if row not in quick:
                 controls.show(row)
                 if row.key in problems:
                     st.error(plain_markdown(problems[row.key]))
-            elif slot.section not in places:
-                places[slot.section] = st.container(key=f"quick-{slot.section}")
+            elif row is quick[0]:
+                reserve(st.container(key=f"quick-{slot.section}"), *quick)
 
 
 def show_view() -> None:
@@ -95,10 +103,9 @@ def show_view() -> None:
 
 def _drawn_in_full(visit: Visit) -> object:
     """All that the widgets outside the fragment depend on."""
-    if not visit.view.is_staged:
-        return visit.settings
-    rows, quick = visit.view.controls(visit.settings, visit.hidden), _quick_rows(visit)
-    return [(row.key, row in quick or visit.settings[row.key]) for row in rows]
+    view, now, reserved = visit.view, visit.settings, st.session_state[_PLACES]
+    keys = [row.key for row in view.controls(now, visit.hidden)] if view.frame else now
+    return [(key, key in reserved or now[key]) for key in keys]
 
 
 @st.fragment
@@ -115,12 +122,11 @@ def follow_the_hand() -> None:
         if _drawn_in_full(visit) != st.session_state.get(_DRAWN):
             st.rerun()
     # The browser renders the page again for each batch of elements, so compute before sending any.
-    parcels.shipment(view, visit.scene_settings)
-    for row in _quick_rows(visit):
-        with st.session_state[_PLACES][row.section]:
-            controls.show(row)
-    settings = visit.scene_settings
-    shipped = parcels.shipment(view, settings)
+    (ship := st.session_state[_SHIP])(visit.scene_settings)
+    for key, place in st.session_state[_PLACES].items():
+        with place:
+            controls.show(view.table[key])
+    shipped = ship(settings := visit.scene_settings)
     # The scene and its address go in one message, so that they cannot disagree.
     message = page.describe(view) | session.message() | {"parts": shipped.inline}
     message["plotly"] = f"component/{__name__}.{_PLOTLY}/plotly.min.js"

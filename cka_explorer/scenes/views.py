@@ -109,7 +109,8 @@ class View:
     problems: Callable[[Settings], Mapping[str, str]] = lambda _: {}
     # Its own CSS, which lays out the frame as a grid with an area for each slot.
     styles: str = ""
-    # The page's slots in reading order: regions for the scene's parts, and controls.
+    # The page's slots in reading order: regions for the scene's parts, and controls. A page with
+    # none lays out Streamlit's own elements, so the static edition cannot show it.
     frame: Sequence[str | Controls] = _FRAME
     actions: Mapping[str, Action] = field(default_factory=dict)
     # The parameter that, like a tour, sets the reader's own work aside until it is closed.
@@ -122,11 +123,6 @@ class View:
     @cached_property
     def parts(self) -> dict[str, Part]:
         return SHELL_PARTS | dict(self.own_parts)
-
-    @cached_property
-    def is_staged(self) -> bool:
-        """Whether its scene holds the whole page, so that the static edition can show it."""
-        return any(part.region for part in self.own_parts.values())
 
     @cached_property
     def hideable(self) -> dict[str, str]:

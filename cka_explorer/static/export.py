@@ -222,13 +222,13 @@ def _page(entry: PageEntry, view: View, live: str, full: bool) -> str:
     onward = live and f': see <a href="{escape(live)}" target="_top">the full explorer</a>'
     frame = f'<div class="st-key-view">{"".join(map(slot, view.frame))}</div>'
     return f"""<!doctype html>
-<html lang="en" data-view="{view.name}" data-python="{full and view.is_staged:d}">
+<html lang="en" data-view="{view.name}" data-python="{bool(full and view.frame):d}">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>{entry.title} · CKA Explorer</title>
 <link rel="icon" href="data:image/svg+xml,{quote(palette.ICON)}">
 <link rel="stylesheet" href="{_ASSETS}/stage.css">
-<style>{page.frame_styles(view) if view.is_staged else ""}</style>
+<style>{page.frame_styles(view) if view.frame else ""}</style>
 <main>{slot("top")}
 <p id="unloaded" class="notice" role="alert" hidden>A file of this page could not be loaded. Check
 the connection, and reload.</p>
@@ -236,7 +236,7 @@ the connection, and reload.</p>
 <label id="loading" hidden>Loading Python, for dragging, typing and finer steps
 <progress></progress></label>
 <noscript>This page needs JavaScript.</noscript>
-{frame if view.is_staged else f"<h1>{entry.title}</h1>"}
+{frame if view.frame else f"<h1>{entry.title}</h1>"}
 {slot("bottom")}
 <footer class="region aside" hidden>Dragging, typing and finer steps need Python{onward}.</footer>
 </main>
@@ -279,7 +279,7 @@ def export(folder: Path, live_url: str = "", full: bool = False) -> None:
     wanted = {}
     for name, view in VIEWS.items():
         stops = [view.table.read(p.stop.query)[0] for p in places if p.stop.page == name]
-        wanted[name] = states(view, stops) if view.is_staged else {}
+        wanted[name] = states(view, stops) if view.frame else {}
     ours = {name: folder / name for name in (_ASSETS, *VIEWS, *map(_file_name, VIEWS))}
     assets = ours[_ASSETS]
     try:

@@ -39,6 +39,13 @@ addEventListener("click", (event) => {
   once(isCurrent, () => go(element.getAttribute("href") ?? ""));
 });
 
+// A heatmap may give a parameter for each axis, and its value at each place.
+addEventListener("cellpick", (/** @type {any} */ { target, detail }) => {
+  /** @type {[string, string[]][] | undefined} */
+  const sets = target.wanted.pick.sets;
+  if (sets) change(Object.fromEntries(sets.map(([key, values], k) => [key, values[detail[k]]])));
+});
+
 // From the address, which is ahead of the scene while a stop is on its way.
 const stopNumber = () => Number(new URLSearchParams(location.search).get("stop") ?? 1);
 

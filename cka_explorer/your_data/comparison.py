@@ -1,22 +1,20 @@
 """Two sets of layers with paired rows, and the results worked out from them so far."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import TypeVar
+from typing import Any
 
 import numpy as np
 
 from cka_core._engine.progress import Progress
 from cka_core.alignment import centred_gram
-from cka_core.diagnosis import Diagnosis
 from cka_core.layers import LayerMatrix
 from cka_core.validation import Matrix, Samples
 from cka_explorer.readers.pairing import Paired
-from cka_explorer.report import Marks, Scoring, diagnose_layers, mark_layers, score_layers
-from cka_explorer.your_data.work import Results, Worker
+from cka_explorer.report import Report, Scoring, diagnose_layers, mark_layers, score_layers
 
-Result = TypeVar("Result")
+Pair = tuple[int, int]
 
 # A shuffle costs n², and a picture of K has n² cells, so past these sizes both use a subsample.
 MOST_TEST_ROWS = 500
@@ -36,31 +34,39 @@ def gram_picture(values: Samples, scoring: Scoring) -> Matrix:
 class Comparison:
     paired: Paired
     titles: tuple[str, str]
+    scoring: Scoring
+    # Given a key and words for a progress bar, it does the work unless it has the result.
+    once: Callable[[Hashable, str, Callable[[Progress], Any]], Any]
     identity: Hashable  # equal only for equal data
-    results: Results
-    worker: Worker
     private: bool  # if so, not even a layer's name may go into the link
 
-    def _once(self, doing: str, key: Hashable, work: Callable[[Progress], Result]) -> Result:
-        return self.worker.once(self.results, (self.identity, doing, key), doing, work)
+    def _once(self, doing: str, key: Hashable, work: Callable[[Progress], Any]) -> Any:
+        return self.once((self.identity, doing, key), doing, work)
 
-    def matrix(self, scoring: Scoring) -> LayerMatrix:
-        work = partial(score_layers, self.paired, scoring)
-        return self._once("Comparing the layers…", scoring, work)
+    def matrix(self) -> LayerMatrix:
+        work = partial(score_layers, self.paired, self.scoring)
+        matrix: LayerMatrix = self._once("Comparing the layers…", self.scoring, work)
+        return matrix
 
-    def marks(self, scoring: Scoring) -> Marks:
-        work = partial(mark_layers, self.paired, scoring)
-        return self._once("Checking each layer…", (scoring.kernel, scoring.bandwidth), work)
+    def grid(self, pair: Pair) -> Report:
+        """The report without the evidence on the pair, which takes longer."""
+        matrix, scoring, marks = self.matrix(), self.scoring, None
+        if matrix.values.size > 1:
+            work = partial(mark_layers, self.paired, scoring)
+            marks = self._once("Checking each layer…", (scoring.kernel, scoring.bandwidth), work)
+        return Report(self.paired, scoring, matrix, marks, None, pair)
 
-    def diagnosis(self, i: int, j: int, scoring: Scoring) -> Diagnosis | None:
+    def report(self, pair: Pair) -> Report:
         shuffles = 999 if self.private else 199  # a visitor only glances at the example
-        test = partial(diagnose_layers, self.paired, (i, j), scoring, shuffles, MOST_TEST_ROWS)
-        return self._once("Testing the chosen pair…", (scoring, i, j), test).value
+        test = partial(diagnose_layers, self.paired, pair, self.scoring, shuffles, MOST_TEST_ROWS)
+        found = self._once("Testing the chosen pair…", (self.scoring, pair), test)
+        return replace(self.grid(pair), diagnosis=found.value)
 
-    def grams(self, i: int, j: int, scoring: Scoring) -> list[Matrix]:
-        pair = self.paired.xs[i], self.paired.ys[j]
-        return self._once(
+    def grams(self, pair: Pair) -> list[Matrix]:
+        scoring, layers = self.scoring, (self.paired.xs[pair[0]], self.paired.ys[pair[1]])
+        grams: list[Matrix] = self._once(
             "Drawing the Gram matrices…",
-            (scoring.kernel, scoring.bandwidth, i, j),
-            lambda _: [gram_picture(layer.values, scoring) for layer in pair],
+            (scoring.kernel, scoring.bandwidth, pair),
+            lambda _: [gram_picture(layer.values, scoring) for layer in layers],
         )
+        return grams

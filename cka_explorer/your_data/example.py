@@ -1,55 +1,82 @@
 """The digits example. It is the same for everyone, so its results are shared between visitors."""
 
-from dataclasses import replace
+from collections.abc import Callable, Hashable
+from functools import cache
+from threading import Lock
+from typing import Any
 
 import numpy as np
 import streamlit as st
 
+from cka_core._engine.progress import Progress
 from cka_core.formulas import Stack
 from cka_explorer.data import digits
 from cka_explorer.figures import charts, palette
-from cka_explorer.hosting.jobs import Gate
-from cka_explorer.live import controls, stage
+from cka_explorer.figures.prose import prose
+from cka_explorer.live import controls, parcels, stage
 from cka_explorer.live import session as sessions
+from cka_explorer.report import Scoring
+from cka_explorer.scenes.parameters import Settings
 from cka_explorer.scenes.sitemap import link_to
-from cka_explorer.your_data import view
-from cka_explorer.your_data.comparison import Comparison
-from cka_explorer.your_data.layout import Layout, caption, choose_settings
-from cka_explorer.your_data.results import show_comparison
-from cka_explorer.your_data.work import Results, Worker
+from cka_explorer.scenes.views import Content, Scene
+from cka_explorer.your_data import results, view
+from cka_explorer.your_data.comparison import Comparison, Pair
+from cka_explorer.your_data.layout import Layout, choose_settings, lay_out_results, offer_downloads
+from cka_explorer.your_data.work import Results
 
-# A gate of its own, so that nobody's upload keeps the example waiting.
-_GATE = Gate(1)
 _RESULTS = Results(512)
 # Scores this close, relative to their size, are a tie.
 _TIE = 1e-9
 
 
+def _once(key: Hashable, _: str, work: Callable[[Progress], Any]) -> Any:
+    _RESULTS.put(key, result := _RESULTS.get(key) or work(lambda _: None))
+    return result
+
+
+def _chosen(now: Settings) -> tuple[Comparison, Pair, Settings]:
+    subsample = now.images if now.images < digits.IMAGES else None
+    scoring = Scoring(now.kernel.lower(), now.debiased, now.bandwidth, subsample)
+    titles, pair = (f"X: {now.x_network}", f"Y: {now.y_network}"), view.chosen_pair(now)
+    paired = view.example_layers(now)
+    return Comparison(paired, titles, scoring, _once, (titles, subsample), False), pair, now
+
+
+# These take far longer than other pages' scenes, so they queue apart from those.
+@parcels.shared(128, Lock())
+def _shipment(settings: Settings) -> parcels.Shipment:
+    return parcels.packed(Scene(None, results.parts(*_chosen(settings))), settings.hidden)
+
+
 def show_example(layout: Layout) -> None:
     with layout.controls:
         with st.container(horizontal=True):
-            x = controls.show(view.X_NETWORK)
-            y = controls.show(view.Y_NETWORK)
-        images = controls.show(view.IMAGES)
-        settings = choose_settings()
-    settings = replace(settings, subsample=images if images < digits.IMAGES else None)
-    paired = view.example_layers(sessions.settings())
-    titles, worker = (f"X: {x}", f"Y: {y}"), Worker(_GATE, layout.status)
-    comparison = Comparison(paired, titles, (x, y, images), _RESULTS, worker, private=False)
-    with layout.controls, controls.section("about"):
-        caption(
-            "about",
-            f"Each network has {len(digits.LAYERS)} inner layers of "
-            f"{paired.xs[0].values.shape[1]} neurons. Seed 1, 2 and 3 learned to read handwritten "
-            "digits, each from its own random start. None was trained on these images.",
-        )
-    grams, check = layout.below.columns(2, gap="large")
-    if controls.shows("sanity_check"):
-        with check, controls.section("sanity_check"):
-            _show_sanity_check()
-    show_comparison(comparison, settings, top=layout.top, below=grams)
+            controls.show(view.X_NETWORK)
+            controls.show(view.Y_NETWORK)
+        stage.reserve(st.container(), view.IMAGES)
+        choose_settings()
+        with controls.section("about"):
+            about = results.caption(
+                f"Each network has {len(digits.LAYERS)} inner layers of "
+                f"{digits.network(digits.TRAINED[0])[digits.LAYERS[0]].shape[1]} neurons. Seed 1, "
+                "2 and 3 learned to read handwritten digits, each from its own random start. None "
+                "was trained on these images."
+            )
+            stage.show("about", about)
+    grams, check = st.columns(2, gap="large")
+    places = lay_out_results(layout.top, grams, is_grid=True)
+    stage.reserve(places["pair"], *view.LAYERS)
+    stage.follow(_shipment)
+    for name in places.keys() - {"pair", "downloads"}:
+        with places[name]:
+            stage.region(name, view.VIEW.name)
+    now = sessions.current().visit.scene_settings
+    offer_downloads(places, lambda form: results.saved(*_chosen(now), form))
     with grams, controls.section("credit"):
         st.caption(f"The images are in order of digit, from 0 to 9. {digits.CREDIT}")
+    if controls.shows("sanity_check"):
+        with check, controls.section("sanity_check"):
+            stage.show("sanity-check", _sanity_check())
 
 
 def count_matches(scores: Stack) -> int:
@@ -81,19 +108,20 @@ def _sanity_figure() -> charts.Json:
     return charts.figure(panel, alt=alt, height=3 + 1.5 * len(names))
 
 
-def _show_sanity_check() -> None:
+@cache
+def _sanity_check() -> Content:
     """Kornblith et al.'s: is a layer most like its counterpart in another network?"""
-    st.header("Which measures find the matching layer?", anchor=False)
-    st.markdown(
+    text = prose(
+        "## Which measures find the matching layer?\n\n"
         "Take a layer of one trained network, and ask which layer of another is most like it. "
         "The answer should be its counterpart, at the same depth (Kornblith et al., 2019). The "
         "bars count how often that answer is given by CKA, and by the other measures of likeness "
         f"that [Invariances]({link_to('invariances')}) describes."
     )
-    stage.show("sanity-bars", _sanity_figure())
-    st.caption(
+    note = results.caption(
         f"Each layer of the {len(digits.TRAINED)} trained networks was tried against each of the "
         f"others, on all {digits.IMAGES} images, whatever the controls say. A guess would be right "
         f"{1 / len(digits.LAYERS):.0%} of the time. The networks are small and the trials few, so "
         "do not read much into small gaps."
     )
+    return [text, _sanity_figure(), note]

@@ -1,14 +1,16 @@
 """What the example and the uploads share: the regions of the page, and the choice of CKA."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from html import escape
+from functools import partial
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from cka_explorer.live import controls, stage
+from cka_explorer.live import controls
 from cka_explorer.report import Scoring
-from cka_explorer.your_data import view
+from cka_explorer.scenes.views import File
+from cka_explorer.your_data import results, view
 
 
 @dataclass(frozen=True)
@@ -17,7 +19,6 @@ class Layout:
     uploaders: DeltaGenerator
     controls: DeltaGenerator
     top: DeltaGenerator  # beside those three
-    below: DeltaGenerator
     status: DeltaGenerator
 
 
@@ -28,7 +29,6 @@ def lay_out() -> Layout:
         uploaders=side.container(key="uploaders"),
         controls=side.container(),
         top=top,
-        below=st.container(),
         status=st.container(key="work-status").empty(),
     )
 
@@ -39,6 +39,25 @@ def choose_settings() -> Scoring:
     return Scoring(kernel, controls.show(view.DEBIASED), bandwidth)
 
 
-def caption(name: str, text: str) -> None:
-    """Unlike Streamlit's own, it gives the glossary's terms their meanings."""
-    stage.show(f"caption-{name}", f'<p class="aside">{escape(text)}</p>')
+def lay_out_results(
+    top: DeltaGenerator, below: DeltaGenerator, *, is_grid: bool
+) -> dict[str, DeltaGenerator]:
+    """A place for the choice of pair, and one for each result that is on show."""
+    picture, numbers = top.columns([3, 2], gap="medium") if is_grid else (None, top)
+    columns = dict.fromkeys(("pair", "score", "warnings", "evidence"), numbers)
+    columns |= {"heatmap": picture} if picture else {}
+    places = {
+        name: column.container(key=f"section-{name}", horizontal=name in ("pair", "downloads"))
+        for name, column in (columns | {"grams": below, "downloads": below}).items()
+        if controls.shows(name)
+    }
+    if picture and "heatmap" in places:
+        with picture:
+            controls.show(view.FULL_SCALE)
+    return places
+
+
+def offer_downloads(places: dict[str, DeltaGenerator], saved: Callable[[str], File]) -> None:
+    for form, label in results.DOWNLOADS.items() if "downloads" in places else ():
+        with places["downloads"]:
+            controls.download(label, partial(saved, form))

@@ -3,7 +3,8 @@
 import math
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
+from html import escape
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -20,10 +21,9 @@ from cka_explorer.live import session as sessions
 from cka_explorer.readers.files import Order, gather_layers
 from cka_explorer.readers.model import Layer, ReadOptions
 from cka_explorer.report import Scoring
-from cka_explorer.your_data import file_cards
-from cka_explorer.your_data.comparison import Comparison
-from cka_explorer.your_data.layout import Layout, choose_settings
-from cka_explorer.your_data.results import show_comparison
+from cka_explorer.your_data import file_cards, results, view
+from cka_explorer.your_data.comparison import Comparison, Pair
+from cka_explorer.your_data.layout import Layout, choose_settings, lay_out_results, offer_downloads
 from cka_explorer.your_data.work import Worker
 from cka_explorer.your_data.workspace import Reading, RowOptions, Workspace, line_up, read_upload
 
@@ -35,6 +35,14 @@ _SMALL_JOBS = Gate(1)
 _SMALL_FILE_BYTES = MEGABYTE // 4
 _SMALL_ROWS, _SMALL_LAYERS, _SMALL_VALUES = 1000, 32, 1_000_000
 _heavy_jobs = cache(Gate)
+_FITS_A_MENU, _PICKS = 10, "heatmap-picks"
+_REPORT_PICKS = """
+export default function ({ setStateValue }) {
+  const report = ({ detail }) => setStateValue("cell", [...detail, Date.now()]);
+  addEventListener("cellpick", report);
+  return () => removeEventListener("cellpick", report);
+}
+"""
 
 
 def _worker(layout: Layout, limits: Limits, *, small: bool) -> Worker:
@@ -78,13 +86,13 @@ def show_uploads(layout: Layout, files: Files, limits: Limits) -> None:
         settings = choose_settings()
     workspace: Workspace = st.session_state[_WORKSPACE]
     workspace.keep_only({file.file_id: file for side in files.values() for file in side})
-    results = layout.top.container()
+    top = layout.top.container()
     if any(files.values()):
         with layout.top.container(key="readings"):
             st.header("How your files were read", anchor=False)
-            _compare(layout, results, workspace, files, settings, limits)
+            _compare(layout, top, workspace, files, settings, limits)
     else:
-        with results:
+        with top:
             if sessions.current().notes["lost"]:
                 st.warning(
                     "The server no longer has your files: it was restarted, or the connection "
@@ -97,14 +105,14 @@ def show_uploads(layout: Layout, files: Files, limits: Limits) -> None:
 
 def _compare(
     layout: Layout,
-    results: DeltaGenerator,
+    top: DeltaGenerator,
     workspace: Workspace,
     files: Files,
     settings: Scoring,
     limits: Limits,
 ) -> None:
     columns = st.columns(2)
-    row_notes = results.empty()
+    row_notes = top.empty()
     row_options, order = file_cards.choose_rows(), file_cards.chosen_order()
     sides, identity, problems = {}, [], []
     for column, (side, side_files) in zip(columns, files.items(), strict=True):
@@ -114,7 +122,7 @@ def _compare(
         problems += [problem] if problem else []
         sides[side] = read
     if problems:
-        results.warning(plain_markdown(" ".join(problems)), icon=":material/error:")
+        top.warning(plain_markdown(" ".join(problems)), icon=":material/error:")
         return
     if any(len(file) > 1 for read in sides.values() for file in read):
         with layout.controls:
@@ -129,23 +137,56 @@ def _compare(
             workspace.rows, key, "Pairing the rows…", lambda _: line_up(xs, ys, row_options, limits)
         )
     except NoRoomError as error:
-        results.error(plain_markdown(f"Matching or drawing the rows takes a copy. {error}"))
-        results.button("Try again", key="retry-rows")
+        top.error(plain_markdown(f"Matching or drawing the rows takes a copy. {error}"))
+        top.button("Try again", key="retry-rows")
         return
     if isinstance(paired, str):
-        results.error(plain_markdown(paired))
+        top.error(plain_markdown(paired))
         return
     notes = list(paired.notes)
     if not ys:
         notes.insert(0, "Only one side has files, so it is compared with itself.")
     if notes:
         row_notes.info(plain_markdown(" ".join(notes)))
-    if settings.kernel == "rbf" and not _fits_rbf(results, paired.rows, row_options, limits):
+    if settings.kernel == "rbf" and not _fits_rbf(top, paired.rows, row_options, limits):
         return
     titles = _title("X", xs), _title("Y", ys or xs)
-    comparison = Comparison(paired, titles, key, workspace.scores, worker, private=True)
     settings = replace(settings, subsample=row_options.subsample, seed=row_options.seed)
-    show_comparison(comparison, settings, top=results, below=layout.top)
+    once = partial(worker.once, workspace.scores)
+    _show_results(Comparison(paired, titles, settings, once, key, private=True), top, layout.top)
+
+
+def _show_results(comparison: Comparison, top: DeltaGenerator, below: DeltaGenerator) -> None:
+    matrix, visit = comparison.matrix(), sessions.current().visit
+    places = lay_out_results(top, below, is_grid=matrix.values.size > 1)
+    with places["pair"]:
+        pair = _choose_pair(matrix.row_names, matrix.column_names)
+    for name, part in results.parts(comparison, pair, visit.scene_settings).items():
+        if name in places:
+            with places[name]:
+                stage.show(name, part())
+    offer_downloads(places, partial(results.saved, comparison, pair, visit.scene_settings))
+
+
+def _choose_pair(xs: Sequence[str], ys: Sequence[str]) -> Pair:
+    """By keys of its own, because not even the name of an uploaded layer may go into the link."""
+    if len(xs) == len(ys) == 1:
+        return 0, 0
+
+    def follow_pick() -> None:
+        match st.session_state[_PICKS].get("cell"):
+            case [int(i), int(j), _] if 0 <= i < len(xs) and 0 <= j < len(ys):
+                st.session_state.update(_own_x_layer=xs[i], _own_y_layer=ys[j])
+
+    x, y = (
+        st.selectbox(row.label, names, key=f"_own_{row.key}", persist_state="page")
+        for row, names in zip(view.LAYERS, (xs, ys), strict=True)
+    )
+    if max(len(x), len(y)) > _FITS_A_MENU:
+        st.html(f'<div class="chosen-pair"><b>X:</b> {escape(x)}<br><b>Y:</b> {escape(y)}</div>')
+    with st.container(key="hidden-picks"):
+        stage.component("cell_picks", js=_REPORT_PICKS)(key=_PICKS, on_cell_change=follow_pick)
+    return xs.index(x), ys.index(y)
 
 
 def _read_side(

@@ -34,11 +34,11 @@ FULL_SCALE = Switch("full_scale", "Colour the whole scale")
 
 _PARTS = {
     "about": Part("About the example"),
-    "heatmap": Part("Heatmap", essential=True, answer=True),
-    "score": Part("Score", essential=True, answer=True),
-    "evidence": Part("Chance level, interval and p-value", answer=True),
-    "warnings": Part("Warnings", essential=True, answer=True),
-    "grams": Part("Gram matrices", answer=True),
+    "heatmap": Part("Heatmap", "heatmap", essential=True, answer=True),
+    "score": Part("Score", "score", essential=True, answer=True),
+    "evidence": Part("Chance level, interval and p-value", "evidence", answer=True),
+    "warnings": Part("Warnings", "warnings", essential=True, answer=True),
+    "grams": Part("Gram matrices", "grams", answer=True),
     "downloads": Part("Downloads", answer=True),
     "sanity_check": Part("Sanity check"),
     "credit": Part("Credit"),
@@ -56,12 +56,15 @@ def example_layers(settings: Settings) -> Paired:
     return replace(subsample(Paired(xs, ys), settings.images, seed=0), saved_rows=None)
 
 
+def chosen_pair(settings: Settings) -> tuple[int, int]:
+    return digits.LAYERS.index(settings.x_layer), digits.LAYERS.index(settings.y_layer)
+
+
 def scene(settings: Settings) -> Scene:
     if settings.source == OWN:
         return Scene()
-    paired = example_layers(settings)
-    x = paired.xs[digits.LAYERS.index(settings.x_layer)].values
-    y = paired.ys[digits.LAYERS.index(settings.y_layer)].values
+    paired, (i, j) = example_layers(settings), chosen_pair(settings)
+    x, y = paired.xs[i].values, paired.ys[j].values
     kernel, debiased = settings.kernel.lower(), settings.debiased
     options = {"kernel": kernel, "debiased": debiased, "bandwidth": settings.bandwidth}
 
@@ -79,4 +82,5 @@ VIEW = View(
     _PARTS,
     scene,
     styles=beside(__file__, "page.css"),
+    frame=(),
 )

@@ -1,7 +1,6 @@
 """Small stand-ins for a visitor's files, and the plain formula to check their scores."""
 
 import io
-import json
 
 import numpy as np
 
@@ -35,11 +34,3 @@ def plain_cka(x, y):
     x, y = x - x.mean(axis=0), y - y.mean(axis=0)
     norm = np.linalg.norm
     return norm(x.T @ y) ** 2 / (norm(x.T @ x) * norm(y.T @ y))
-
-
-def staged(app, kind):
-    """The figures (dict) or the HTML (str) that Your data has sent to the browser."""
-    protos = [component.proto for component in app.get("bidi_component")]
-    sent = [json.loads(proto.bytes) for proto in protos if proto.bytes.startswith(b"{")]
-    shown = [data["content"] for data in sent if "content" in data]
-    return [content for content in shown if isinstance(content, kind)]

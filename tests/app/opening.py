@@ -64,16 +64,27 @@ def score_in(markup):
     return text
 
 
+def staged(app, kind):
+    """The figures (dict) or the HTML (str) that the page has sent to the browser."""
+    sent = [component.proto.bytes for component in app.get("bidi_component")]
+    sent = [json.loads(each) if each.startswith(b"{") else unzipped(each) for each in sent if each]
+    parcels = {each["part"]: each["content"] for each in sent if "part" in each}
+    shown = [*(message(app)["parts"] | parcels).values()]
+    shown += [each["content"] for each in sent if "content" in each and "part" not in each]
+    pieces = (piece for each in shown for piece in (each if isinstance(each, list) else [each]))
+    return [piece for piece in pieces if isinstance(piece, kind)]
+
+
 def score(app):
     """The headline score as the page writes it, or None if it shows none."""
-    staged = [part for part in message(app)["parts"].values() if isinstance(part, str)]
-    return score_in("".join([*staged, *(element.proto.body for element in app.get("html"))]))
+    return score_in("".join(staged(app, str)))
 
 
 def notices(app):
-    """The page's warnings, without their Markdown escapes."""
+    """The page's warnings, as plain text."""
     own = [re.sub("[\\\\\u2060]", "", warning.value) for warning in app.warning]
-    return message(app)["notices"] + own
+    painted = re.findall('<p class="notice" role="alert">(.*?)</p>', "".join(staged(app, str)))
+    return message(app)["notices"] + own + [*map(words, painted)]
 
 
 def view_and_settings(link):

@@ -15,8 +15,8 @@ from cka_explorer.data import digits
 from cka_explorer.hosting.memory import Memory
 from cka_explorer.live import upload_guard
 from cka_explorer.your_data import comparison, example, workspace
-from tests.app.activations import layers, npy, npz, plain_cka, staged
-from tests.app.opening import notices, open_link, score, words
+from tests.app.activations import layers, npy, npz, plain_cka
+from tests.app.opening import notices, open_link, score, staged, words
 from tests.serving import ROOT
 
 FILES = ROOT / "tests" / "cases" / "files"
@@ -30,7 +30,8 @@ def plain(markdown):
 def text(app):
     """All the page's prose, without its Markdown escapes."""
     kinds = (app.markdown, app.caption, app.info, app.warning, app.error)
-    return plain(" ".join([each.value for kind in kinds for each in kind] + staged(app, str)))
+    own = plain(" ".join(each.value for kind in kinds for each in kind))
+    return " ".join([own, *map(words, staged(app, str))])
 
 
 def run(app_or_widget):
@@ -90,7 +91,8 @@ def test_visitors_share_the_example_but_never_an_upload(monkeypatch):
     calls = count_calls(monkeypatch, comparison, "score_layers")
     monkeypatch.setattr(example, "_RESULTS", example.Results(9))
     for _ in range(2):
-        open_link("/your_data?images=10")
+        open_link("/your_data?images=10&x_network=Seed 3&x_layer=layer2")
+    open_link("/your_data?images=10&x_network=Seed 3&x_layer=layer3")
     assert len(calls) == 1
     for _ in range(2):
         app = with_files({"secret.npz": npz(layers(["a", "b"]))})
@@ -209,7 +211,7 @@ def test_a_pair_is_read_right_or_the_reader_is_told(case):
     if "flags" in case:
         drop(app, *case["flags"][1::2])
     if "cka" not in case or score(app) != f"{case['cka']:.8f}":
-        assert case["tells"] in " ".join(plain(each.value) for each in (*app.error, *app.warning))
+        assert case["tells"] in " ".join([plain(each.value) for each in app.error] + notices(app))
 
 
 def test_the_preview_shows_what_counts_as_a_feature():
@@ -277,7 +279,7 @@ def test_a_pickle_is_refused_with_a_remedy():
 def test_no_score_is_a_word_with_a_reason(values, link):
     app = with_files({"a.npz": npz({"a": values, "b": values})}, link=link)
     assert score(app) == "undefined"
-    assert any("There is no score" in each.proto.body for each in app.get("html"))
+    assert "There is no score" in text(app)
 
 
 def test_too_many_rows_for_rbf_offer_a_seeded_subsample(monkeypatch):

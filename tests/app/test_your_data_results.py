@@ -27,8 +27,8 @@ from cka_explorer.report import Scoring
 from cka_explorer.your_data.comparison import gram_picture
 from cka_explorer.your_data.example import count_matches
 from cka_explorer.your_data.work import Results, Worker
-from tests.app.activations import NASTY_NAMES, layers, npy, npz, plain_cka, staged
-from tests.app.opening import message, notices, open_link, score, words
+from tests.app.activations import NASTY_NAMES, layers, npy, npz, plain_cka
+from tests.app.opening import message, notices, open_link, score, staged
 from tests.serving import ROOT
 
 SVG = "{http://www.w3.org/2000/svg}"
@@ -94,13 +94,12 @@ def test_python_the_page_and_compare_give_one_diagnosis(capsys, tmp_path, fault,
     report = json.loads(printed(capsys, *files, "--kernel", kernel.lower(), "--json"))
     assert report["warnings"] == warnings
     app = page_with(files, f"kernel={kernel}")
-    assert [notice.split(" See the pitfall [")[0] for notice in notices(app)] == warnings
+    assert [notice.split(" See the pitfall ")[0] for notice in notices(app)] == warnings
 
     numbers = [found.score, found.chance, found.debiased, *found.interval]
     given = report["evidence"]
     assert [given["score"], given["chance"], given["debiased"], *given["interval"]] == numbers
-    page = words(" ".join(each.proto.body for each in app.get("html")))
-    for shown in text, page + " ".join(staged(app, str)):
+    for shown in text, " ".join(staged(app, str)):
         assert all(f"{number:.4f}" in shown for number in numbers)
         assert "not other training runs" in shown
 
@@ -143,10 +142,10 @@ def test_culprits_go_by_their_names_which_stay_text(tmp_path):
     x[7, 0] += 100
     files, rows = [tmp_path / "x.csv", tmp_path / "y.csv"], [f"*{k}*" for k in range(100)]
     pd.DataFrame(x, rows, list("abcdefghij")).to_csv(files[0])
-    pd.DataFrame(y, rows, ["a", "b", "[c](d)", *"defghij"]).to_csv(files[1])
-    row, column = (warning.value for warning in page_with(files).warning)
-    assert row.startswith(r"Row “\*7\*”")
-    assert column.startswith(r"Column “\[c\]\(d\)”")
+    pd.DataFrame(y, rows, ["a", "b", "<i>[c](d)", *"defghij"]).to_csv(files[1])
+    row, column = notices(page_with(files))
+    assert row.startswith("Row “*7*”")
+    assert column.startswith("Column “<i>[c](d)”")
 
 
 def test_the_readers_doubts_stand_beside_the_score():

@@ -10,11 +10,11 @@ from playwright.sync_api import expect
 
 from cka_explorer.data import digits
 from tests.app.activations import NASTY_NAMES, layers, npz, plain_cka
-from tests.browser.driving import PHONE, choose, link_values, score, settle
+from tests.browser.driving import PHONE, choose, control, link_values, score, settle
 from tests.browser.uploading import OWN_FILES, upload
 
 CHARTS = True
-HEATMAP = ".st-key-layer-heatmap"
+HEATMAP = ".st-key-section-heatmap"
 
 
 def cell_labels(page):
@@ -120,6 +120,20 @@ def test_a_click_or_an_arrow_key_on_the_example_goes_into_the_link(visit):
     expect_pair(page, "layer4", "layer3")
     page.reload()
     expect_pair(page, "layer4", "layer3")
+
+
+def test_a_download_and_back_have_the_example_as_it_was_just_changed(visit, relay):
+    page = visit("/your_data", on=relay)
+    relay.delay = 0.15
+    control(page, "images").get_by_role("slider").press("Home")
+    assert json.loads(download(page, "JSON"))["samples"] == 10
+    expect(page.get_by_role("alert")).to_contain_text("against 10 rows")
+    shown = score(page).text_content()
+    page.get_by_role("link", name="Explore", exact=True).click()
+    expect(page.get_by_role("slider", name="Noise", exact=True)).to_be_visible()
+    page.go_back()
+    expect(score(page)).to_have_text(shown)
+    expect(cell_labels(page)).to_have_count(16)
 
 
 def test_a_revealed_stop_fits_a_projector(visit):
