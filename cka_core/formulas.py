@@ -56,7 +56,7 @@ def squared_distances(x: Stack) -> Stack:
 def rbf_gram(x: Stack, bandwidth: float | Stack = 1.0) -> Stack:
     """K₀ = exp(−d²/2σ²), where σ² = bandwidth² × the median of all n² squared distances."""
     squares = squared_distances(x)
-    return np.asarray(np.exp(-squares / (2 * bandwidth**2 * _median(squares))))
+    return np.asarray(np.exp(squares / (-2 * bandwidth**2 * _median(squares))))
 
 
 def rbf_sigma(x: Stack, bandwidth: float = 1.0) -> float:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -102,6 +102,12 @@ def _versions(setting: Setting) -> Stack:
     return np.stack([before, *(transform(before) for transform in COLUMNS.values())])
 
 
+@cache
+def _when_constant(name: str, side: str) -> Outcome[float]:
+    """A stacked measure centres the points, so of a constant side it sees only zeros."""
+    return scored(Setting(side=side), MEASURES[name], TRANSFORMS["Constant"]).after
+
+
 @lru_cache(maxsize=256)
 def row(setting: Setting, measure_name: str) -> dict[str, Cell]:
     """One measure's cells, by the name of the transform."""
@@ -113,10 +119,13 @@ def row(setting: Setting, measure_name: str) -> dict[str, Cell]:
 
     if measure.stacked:
         scores[varying] = measure.stacked(*pair_with(versions[varying]))
-    before, *after = (
-        attempt(measure.function, *pair_with(version)) if score != score else Outcome(score)
-        for version, score in zip(versions, scores.tolist(), strict=True)
-    )
+
+    def outcome(version: Stack, score: float, varies: bool) -> Outcome[float]:
+        if measure.stacked and not varies:
+            return _when_constant(measure_name, setting.side)
+        return attempt(measure.function, *pair_with(version)) if score != score else Outcome(score)
+
+    before, *after = map(outcome, versions, scores.tolist(), varying)
     both = zip(COLUMNS.values(), after, strict=True)
     return {each.name: Cell(setting, measure, each, before, score) for each, score in both}
 
