@@ -3,8 +3,9 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from cka_core._engine.progress import Progress
@@ -14,13 +15,14 @@ from cka_core.layers import LayerMatrix, compare_layers
 from cka_core.outcome import Outcome, attempt
 from cka_core.validation import Options, check_options
 from cka_explorer.figures.exports import heatmap_svg
-from cka_explorer.figures.layers import grid_name
+from cka_explorer.figures.layers import colour_range, grid_name
 from cka_explorer.formatting import fixed, score_name
 from cka_explorer.readers.model import Layer, listed
 from cka_explorer.readers.pairing import Paired
 
 # The warnings of each layer of X, and of each layer of Y.
 Marks = tuple[Sequence[Warnings], Sequence[Warnings]]
+Pair = tuple[int, int]
 
 
 @dataclass(frozen=True)
@@ -43,45 +45,12 @@ class Scoring:
         return check_options(self.kernel, self.debiased, self.bandwidth)
 
 
-def score_layers(paired: Paired, scoring: Scoring, progress: Progress) -> LayerMatrix:
-    xs, ys = ({layer.name: layer.values for layer in side} for side in (paired.xs, paired.ys))
-    return compare_layers(xs, ys, scoring.options, progress)
-
-
 def _provenance(layer: Layer, paired: Paired) -> Provenance:
     rows: Sequence[str | int] | None = layer.labels
     if not rows or len(set(rows)) < len(rows):
         rows = None if paired.saved_rows is None else (paired.saved_rows + 1).tolist()
     columns = [int(c[7:]) if re.fullmatch("column [0-9]{1,9}", c) else c for c in layer.columns]
     return Provenance(rows, columns or None, bool(paired.warnings), layer.was_symmetric)
-
-
-def mark_layers(paired: Paired, scoring: Scoring, progress: Progress) -> Marks:
-    xs, ys = ([layer.values for layer in side] for side in (paired.xs, paired.ys))
-    x_names, y_names = ([_provenance(x, paired) for x in side] for side in (paired.xs, paired.ys))
-    return layer_warnings(xs, ys, scoring.options, names=(x_names, y_names), progress=progress)
-
-
-def diagnose_layers(
-    paired: Paired,
-    chosen: tuple[int, int],
-    scoring: Scoring,
-    permutations: int,
-    most_test_rows: int | None,
-    progress: Progress,
-) -> Outcome[Diagnosis]:
-    x, y = paired.xs[chosen[0]], paired.ys[chosen[1]]
-    return attempt(
-        diagnose_pair,
-        x.values,
-        y.values,
-        scoring.options,
-        permutations=permutations,
-        seed=scoring.seed,
-        most_test_rows=most_test_rows,
-        names=(_provenance(x, paired), _provenance(y, paired)),
-        progress=progress,
-    )
 
 
 def evidence(found: Diagnosis) -> tuple[dict[str, str], list[str]]:
@@ -125,10 +94,12 @@ class Report:
     scores: LayerMatrix
     marks: Marks | None  # None for a single pair
     diagnosis: Diagnosis | None
-    chosen: tuple[int, int] = (0, 0)  # the pair that was diagnosed
+    chosen: Pair  # the pair that was diagnosed
+    titles: tuple[str, str]
 
-    def as_svg(self, titles: tuple[str, str], span: tuple[float, float]) -> str:
-        heading = f"{grid_name(self.scores)}, n = {self.paired.rows:,}", *titles
+    def as_svg(self, *, full_scale: bool = False) -> str:
+        heading = f"{grid_name(self.scores)}, n = {self.paired.rows:,}", *self.titles
+        span = colour_range(self.scores, full=full_scale)
         return heatmap_svg(self.scores, heading, span, self.marked, self.warnings)
 
     @property
@@ -205,3 +176,53 @@ class Report:
             "notes": list(layer.notes),
             "flags": [warning.kind for warning in own],
         }
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The work behind a report, in steps that a page can show as they finish."""
+
+    paired: Paired
+    scoring: Scoring
+    titles: tuple[str, str]
+    # Given words for a progress bar, and a key, it does the work unless it has kept the result.
+    once: Callable[[str, Hashable, Callable[[Progress], Any]], Any]
+    permutations: int = 0
+    most_test_rows: int | None = None
+
+    def grid(self, pair: Pair = (0, 0)) -> Report:
+        """The report without the evidence on the pair, which takes longer."""
+        paired, options, marks = self.paired, self.scoring.options, None
+        sides = paired.xs, paired.ys
+        xs, ys = ({layer.name: layer.values for layer in side} for side in sides)
+        scores = self.once(
+            "Comparing the layers", options, partial(compare_layers, xs, ys, options)
+        )
+
+        def mark(progress: Progress) -> Marks:
+            x, y = ([_provenance(layer, paired) for layer in side] for side in sides)
+            values = [*xs.values()], [*ys.values()]
+            return layer_warnings(*values, options, names=(x, y), progress=progress)
+
+        if scores.values.size > 1:
+            marks = self.once("Checking each layer", options._replace(debiased=False), mark)
+        return Report(paired, self.scoring, scores, marks, None, pair, self.titles)
+
+    def report(self, pair: Pair = (0, 0)) -> Report:
+        grid, x, y = self.grid(pair), self.paired.xs[pair[0]], self.paired.ys[pair[1]]
+
+        def test(progress: Progress) -> Outcome[Diagnosis]:
+            return attempt(
+                diagnose_pair,
+                x.values,
+                y.values,
+                self.scoring.options,
+                permutations=self.permutations,
+                seed=self.scoring.seed,
+                most_test_rows=self.most_test_rows,
+                names=(_provenance(x, self.paired), _provenance(y, self.paired)),
+                progress=progress,
+            )
+
+        found = self.once("Testing the pair", (self.scoring, pair), test)
+        return replace(grid, diagnosis=found.value)

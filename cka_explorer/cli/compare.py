@@ -1,28 +1,20 @@
 """The work of `cka-explorer compare`, and its report for a terminal."""
 
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from cka_core._engine.progress import Progress, silent
 from cka_core.errors import InputError
 from cka_core.layers import LayerMatrix
 from cka_explorer.figures.exports import scores_csv
-from cka_explorer.figures.layers import colour_range, grid_name
+from cka_explorer.figures.layers import grid_name
 from cka_explorer.formatting import SCORE_DECIMALS, UNDEFINED, fixed, printable, shorten
 from cka_explorer.hosting.limits import Limits
 from cka_explorer.readers.files import Order, gather_layers, read_file
 from cka_explorer.readers.model import Layer, ReadOptions, counted, listed, quoted
 from cka_explorer.readers.pairing import Paired, Pairing, pair_rows, subsample
-from cka_explorer.report import (
-    Report,
-    Scoring,
-    diagnose_layers,
-    evidence,
-    mark_layers,
-    score_layers,
-)
+from cka_explorer.report import Comparison, Report, Scoring, evidence
 
 _QUIET_SECONDS = 1.0
 
@@ -72,25 +64,19 @@ def make_report(paired: Paired, scoring: Scoring, permutations: int, limits: Lim
         paired = subsample(paired, scoring.subsample, scoring.seed)
     if scoring.kernel == "rbf":
         limits.check_rbf_rows(paired.rows)
-    with _progress_bar("Scoring") as progress:
-        scores = score_layers(paired, scoring, progress)
-    with _progress_bar("Checking") as progress:
-        if is_grid:
-            return Report(paired, scoring, scores, mark_layers(paired, scoring, progress), None)
-        found = diagnose_layers(paired, (0, 0), scoring, permutations, None, progress)
-    return Report(paired, scoring, scores, None, found.value)
+    titles = f"X: {Path(paired.xs[0].source).name}", f"Y: {Path(paired.ys[0].source).name}"
+    comparison = Comparison(paired, scoring, titles, _with_progress_bar, permutations)
+    return comparison.grid() if is_grid else comparison.report()
 
 
-@contextmanager
-def _progress_bar(doing: str) -> Iterator[Progress]:
+def _with_progress_bar(doing: str, _: object, work: Callable[[Progress], object]) -> object:
     if not (sys.stderr and sys.stderr.isatty()):
-        yield silent
-        return
+        return work(silent)
     from tqdm import tqdm
 
     look = "{l_bar}{bar}| {elapsed}"
     with tqdm(desc=doing, total=1, bar_format=look, delay=_QUIET_SECONDS, leave=False) as bar:
-        yield lambda share: bar.update(share - bar.n)
+        return work(lambda share: bar.update(share - bar.n))
 
 
 def check_outputs(csv: Path | None, heatmap: Path | None, inputs: Sequence[Path]) -> None:
@@ -108,13 +94,11 @@ def check_outputs(csv: Path | None, heatmap: Path | None, inputs: Sequence[Path]
 
 
 def save(report: Report, csv: Path | None, heatmap: Path | None) -> None:
-    scores, paired = report.scores, report.paired
-    titles = f"X: {Path(paired.xs[0].source).name}", f"Y: {Path(paired.ys[0].source).name}"
     try:
         if csv:
-            csv.write_bytes(scores_csv(scores))
+            csv.write_bytes(scores_csv(report.scores))
         if heatmap:
-            heatmap.write_bytes(report.as_svg(titles, colour_range(scores)).encode())
+            heatmap.write_bytes(report.as_svg().encode())
     except OSError as error:
         name = printable(str(error.filename or "The file"))
         raise InputError(f"{name} cannot be written: {error.strerror}. Check the path.") from None

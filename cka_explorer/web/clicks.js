@@ -41,9 +41,9 @@ addEventListener("click", (event) => {
 
 // A heatmap may give a parameter for each axis, and its value at each place.
 addEventListener("cellpick", (/** @type {any} */ { target, detail }) => {
-  /** @type {[string, string[]][] | undefined} */
-  const sets = target.wanted.pick.sets;
-  if (sets) change(Object.fromEntries(sets.map(([key, values], k) => [key, values[detail[k]]])));
+  const sets = /** @type {[string, string[]][]} */ (target.wanted.pick.sets);
+  const changes = sets.map(([key, values], k) => [key, values[detail[k]]]);
+  if (changes.length) change(Object.fromEntries(changes));
 });
 
 // From the address, which is ahead of the scene while a stop is on its way.

@@ -1,51 +1,33 @@
 """The digits example. It is the same for everyone, so its results are shared between visitors."""
 
-from collections.abc import Callable, Hashable
 from functools import cache
 from threading import Lock
-from typing import Any
 
 import numpy as np
 import streamlit as st
 
-from cka_core._engine.progress import Progress
 from cka_core.formulas import Stack
 from cka_explorer.data import digits
 from cka_explorer.figures import charts, palette
 from cka_explorer.figures.prose import prose
 from cka_explorer.live import controls, parcels, stage
 from cka_explorer.live import session as sessions
-from cka_explorer.report import Scoring
+from cka_explorer.report import Comparison
 from cka_explorer.scenes.parameters import Settings
 from cka_explorer.scenes.sitemap import link_to
 from cka_explorer.scenes.views import Content, Scene
 from cka_explorer.your_data import results, view
-from cka_explorer.your_data.comparison import Comparison, Pair
 from cka_explorer.your_data.layout import Layout, choose_settings, lay_out_results, offer_downloads
-from cka_explorer.your_data.work import Results
 
-_RESULTS = Results(512)
 # Scores this close, relative to their size, are a tie.
 _TIE = 1e-9
-
-
-def _once(key: Hashable, _: str, work: Callable[[Progress], Any]) -> Any:
-    _RESULTS.put(key, result := _RESULTS.get(key) or work(lambda _: None))
-    return result
-
-
-def _chosen(now: Settings) -> tuple[Comparison, Pair, Settings]:
-    subsample = now.images if now.images < digits.IMAGES else None
-    scoring = Scoring(now.kernel.lower(), now.debiased, now.bandwidth, subsample)
-    titles, pair = (f"X: {now.x_network}", f"Y: {now.y_network}"), view.chosen_pair(now)
-    paired = view.example_layers(now)
-    return Comparison(paired, titles, scoring, _once, (titles, subsample), False), pair, now
 
 
 # These take far longer than other pages' scenes, so they queue apart from those.
 @parcels.shared(128, Lock())
 def _shipment(settings: Settings) -> parcels.Shipment:
-    return parcels.packed(Scene(None, results.parts(*_chosen(settings))), settings.hidden)
+    parts = results.parts(*view.example(settings), settings, *view.LAYERS)
+    return parcels.packed(Scene(None, parts), settings.hidden)
 
 
 def show_example(layout: Layout) -> None:
@@ -71,7 +53,7 @@ def show_example(layout: Layout) -> None:
         with places[name]:
             stage.region(name, view.VIEW.name)
     now = sessions.current().visit.scene_settings
-    offer_downloads(places, lambda form: results.saved(*_chosen(now), form))
+    offer_downloads(places, lambda: Comparison.report(*view.example(now)))
     with grams, controls.section("credit"):
         st.caption(f"The images are in order of digit, from 0 to 9. {digits.CREDIT}")
     if controls.shows("sanity_check"):

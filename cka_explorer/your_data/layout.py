@@ -8,7 +8,8 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from cka_explorer.live import controls
-from cka_explorer.report import Scoring
+from cka_explorer.live import session as sessions
+from cka_explorer.report import Report, Scoring
 from cka_explorer.scenes.views import File
 from cka_explorer.your_data import results, view
 
@@ -57,7 +58,10 @@ def lay_out_results(
     return places
 
 
-def offer_downloads(places: dict[str, DeltaGenerator], saved: Callable[[str], File]) -> None:
+def offer_downloads(places: dict[str, DeltaGenerator], report: Callable[[], Report]) -> None:
+    def saved(form: str) -> File:
+        return results.saved(report(), form, full_scale=sessions.settings().full_scale)
+
     for form, label in results.DOWNLOADS.items() if "downloads" in places else ():
         with places["downloads"]:
             controls.download(label, partial(saved, form))

@@ -1,21 +1,24 @@
 """The heatmap, the chosen pair and the files to save, for the example and for uploads alike."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from html import escape
 
+import numpy as np
+
+from cka_core.alignment import centred_gram
 from cka_core.cautions import Kind
-from cka_core.layers import LayerMatrix
 from cka_core.outcome import Outcome
+from cka_core.validation import Matrix, Samples
 from cka_explorer.figures import charts, exports, layers
 from cka_explorer.formatting import printable, trimmed
 from cka_explorer.readers.model import counted
-from cka_explorer.report import Report, evidence
-from cka_explorer.scenes.parameters import Settings
+from cka_explorer.report import Comparison, Pair, Report, Scoring, evidence
+from cka_explorer.scenes.parameters import Choice, Settings
 from cka_explorer.scenes.sitemap import link_to
 from cka_explorer.scenes.views import Content, File, headline
-from cka_explorer.your_data import view
-from cka_explorer.your_data.comparison import MOST_GRAM_ROWS, Comparison, Pair
 
+# A shuffle costs n², and a picture of K has n² cells, so past these sizes both use a subsample.
+MOST_TEST_ROWS, _MOST_GRAM_ROWS = 500, 100
 _PITFALLS = {
     Kind.FEW_SAMPLES: "Few samples",
     Kind.NARROW_BANDWIDTH: "Narrow bandwidth",
@@ -27,24 +30,22 @@ DOWNLOADS = {"csv": "Scores (CSV)", "json": "With settings (JSON)", "svg": "Figu
 
 
 def parts(
-    comparison: Comparison, pair: Pair, settings: Settings
+    comparison: Comparison, pair: Pair, settings: Settings, *axes: Choice
 ) -> dict[str, Callable[[], Content]]:
-    """The quickest come first, so that they can be read while the others are worked out."""
+    """The quickest come first. With `axes`, a click on the heatmap sets those parameters."""
     return {
-        "score": lambda: _score(comparison.matrix(), pair, comparison.scoring.name),
-        "heatmap": lambda: _heatmap(comparison, comparison.grid(pair), settings),
+        "score": lambda: _headline(comparison.grid(pair)),
+        "heatmap": lambda: _heatmap(comparison.grid(pair), settings, axes),
         "warnings": lambda: _warnings(comparison.report(pair)),
         "evidence": lambda: _evidence(comparison.report(pair)),
-        "grams": lambda: _grams(comparison, pair),
+        "grams": lambda: _grams(comparison, *pair),
     }
 
 
-def saved(comparison: Comparison, pair: Pair, settings: Settings, form: str) -> File:
-    report = comparison.report(pair)
-    if form == "svg":
-        span = layers.colour_range(report.scores, full=settings.full_scale)
-        return File("cka.svg", report.as_svg(comparison.titles, span))
-    content = exports.scores_csv(report.scores) if form == "csv" else report.as_json()
+def saved(report: Report, form: str, *, full_scale: bool) -> File:
+    if form == "csv":
+        return File("cka.csv", exports.scores_csv(report.scores))
+    content = report.as_svg(full_scale=full_scale) if form == "svg" else report.as_json()
     return File(f"cka.{form}", content)
 
 
@@ -52,21 +53,23 @@ def caption(*sentences: str) -> str:
     return f'<p class="aside">{escape(" ".join(sentences))}</p>'
 
 
-def _score(matrix: LayerMatrix, pair: Pair, name: str) -> str:
-    why = matrix.undefined.get(pair)
-    score = headline(name, Outcome(matrix.values.tolist()[pair[0]][pair[1]], why))
-    return score + (f"<p>There is no score: {why.explanation}.</p>" if why else "")
+def score(report: Report) -> Outcome[float]:
+    i, j = report.chosen
+    return Outcome(report.scores.values.tolist()[i][j], report.scores.undefined.get((i, j)))
 
 
-def _heatmap(comparison: Comparison, report: Report, settings: Settings) -> Content:
+def _headline(report: Report) -> str:
+    why = (found := score(report)).undefined
+    reason = f"<p>There is no score: {why.explanation}.</p>" if why else ""
+    return headline(report.scoring.name, found) + reason
+
+
+def _heatmap(report: Report, settings: Settings, axes: Sequence[Choice]) -> Content:
     matrix = report.scores
     span = layers.colour_range(matrix, full=settings.full_scale)
     marked = ((), ()) if "warnings" in settings.hidden else report.marked
-    figure = layers.layer_heatmap(
-        matrix, comparison.titles, span, marked=marked, chosen=report.chosen
-    )
-    if not comparison.private:
-        figure["pick"]["sets"] = [(row.key, row.options) for row in view.LAYERS]
+    figure = layers.layer_heatmap(matrix, report.titles, span, marked=marked, chosen=report.chosen)
+    figure["pick"]["sets"] = [(row.key, row.options) for row in axes]
     notes = [f"Each cell scores one layer of X against one of Y ({layers.grid_name(matrix)})."]
     notes.append("Colour runs from {} to {}.".format(*map(trimmed, span)))
     if matrix.values.shape[1] > 1 and max(matrix.values.shape) <= layers.MOST_NUMBERED:
@@ -104,8 +107,23 @@ def _evidence(report: Report) -> str:
     return table + caption(f"This is from {sizes}.", *notes)
 
 
-def _grams(comparison: Comparison, pair: Pair) -> Content:
-    panels = map(charts.matrix_panel, ("From X", "From Y"), comparison.grams(pair))
+def gram_picture(values: Samples, scoring: Scoring) -> Matrix:
+    """The centred Gram matrix of the pictured rows, scaled so that its largest entry is 1."""
+    rows = values[np.sort(np.random.RandomState(0).permutation(len(values))[:_MOST_GRAM_ROWS])]
+    if rows.dtype.kind == "f" and rows.itemsize >= 8:  # the only kind whose squares can overflow
+        rows = np.ldexp(rows, -np.frexp(np.abs(rows).max())[1])
+    gram = centred_gram(rows, scoring.options._replace(debiased=False))
+    return gram / (float(np.abs(gram).max()) or 1)
+
+
+def _grams(comparison: Comparison, i: int, j: int) -> Content:
+    paired, scoring = comparison.paired, comparison.scoring
+    grams = comparison.once(
+        "Drawing the Gram matrices",
+        (scoring.kernel, scoring.bandwidth, i, j),
+        lambda _: [gram_picture(x.values, scoring) for x in (paired.xs[i], paired.ys[j])],
+    )
+    panels = map(charts.matrix_panel, ("From X", "From Y"), grams)
     alt = "Heatmaps of the centred Gram matrices of X and of Y, side by side."
     notes = [
         "These are the centred Gram matrices of the chosen pair. Each cell compares two samples: "
@@ -113,9 +131,9 @@ def _grams(comparison: Comparison, pair: Pair) -> Content:
         "picture has its own scale. The usual score is the cosine between the two matrices, so it "
         "is high when they look the same."
     ]
-    if (n := comparison.paired.rows) > MOST_GRAM_ROWS:
+    if (n := paired.rows) > _MOST_GRAM_ROWS:
         notes.append(
-            f"The pictures are made from a random {MOST_GRAM_ROWS} of the {n:,} rows (seed 0), "
+            f"The pictures are made from a random {_MOST_GRAM_ROWS} of the {n:,} rows (seed 0), "
             f"kept in order; the scores use all {n:,}."
         )
     return ["<h2>What the score compares</h2>", charts.figure(*panels, alt=alt), caption(*notes)]

@@ -1,7 +1,7 @@
 """The visitor's own files. Nothing here may go into a cache that visitors share, or into a link."""
 
 import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from html import escape
@@ -10,6 +10,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 from streamlit.typing import UploadedFile
 
+from cka_core._engine.progress import Progress
 from cka_core.errors import InputError
 from cka_explorer.figures.prose import prose
 from cka_explorer.formatting import plain_markdown, shorten, trimmed
@@ -20,9 +21,8 @@ from cka_explorer.live import controls, internals, stage, upload_guard
 from cka_explorer.live import session as sessions
 from cka_explorer.readers.files import Order, gather_layers
 from cka_explorer.readers.model import Layer, ReadOptions
-from cka_explorer.report import Scoring
+from cka_explorer.report import Comparison, Pair, Scoring
 from cka_explorer.your_data import file_cards, results, view
-from cka_explorer.your_data.comparison import Comparison, Pair
 from cka_explorer.your_data.layout import Layout, choose_settings, lay_out_results, offer_downloads
 from cka_explorer.your_data.work import Worker
 from cka_explorer.your_data.workspace import Reading, RowOptions, Workspace, line_up, read_upload
@@ -35,7 +35,7 @@ _SMALL_JOBS = Gate(1)
 _SMALL_FILE_BYTES = MEGABYTE // 4
 _SMALL_ROWS, _SMALL_LAYERS, _SMALL_VALUES = 1000, 32, 1_000_000
 _heavy_jobs = cache(Gate)
-_FITS_A_MENU, _PICKS = 10, "heatmap-picks"
+_SHUFFLES, _FITS_A_MENU, _PICKS = 999, 10, "heatmap-picks"
 _REPORT_PICKS = """
 export default function ({ setStateValue }) {
   const report = ({ detail }) => setStateValue("cell", [...detail, Date.now()]);
@@ -152,12 +152,16 @@ def _compare(
         return
     titles = _title("X", xs), _title("Y", ys or xs)
     settings = replace(settings, subsample=row_options.subsample, seed=row_options.seed)
-    once = partial(worker.once, workspace.scores)
-    _show_results(Comparison(paired, titles, settings, once, key, private=True), top, layout.top)
+
+    def once(doing: str, step: Hashable, work: Callable[[Progress], object]) -> object:
+        return worker.once(workspace.scores, (key, doing, step), f"{doing}…", work)
+
+    comparison = Comparison(paired, settings, titles, once, _SHUFFLES, results.MOST_TEST_ROWS)
+    _show_results(comparison, top, layout.top)
 
 
 def _show_results(comparison: Comparison, top: DeltaGenerator, below: DeltaGenerator) -> None:
-    matrix, visit = comparison.matrix(), sessions.current().visit
+    matrix, visit = comparison.grid().scores, sessions.current().visit
     places = lay_out_results(top, below, is_grid=matrix.values.size > 1)
     with places["pair"]:
         pair = _choose_pair(matrix.row_names, matrix.column_names)
@@ -165,7 +169,7 @@ def _show_results(comparison: Comparison, top: DeltaGenerator, below: DeltaGener
         if name in places:
             with places[name]:
                 stage.show(name, part())
-    offer_downloads(places, partial(results.saved, comparison, pair, visit.scene_settings))
+    offer_downloads(places, partial(comparison.report, pair))
 
 
 def _choose_pair(xs: Sequence[str], ys: Sequence[str]) -> Pair:

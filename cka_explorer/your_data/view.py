@@ -1,18 +1,21 @@
 """Your data's parameters, and the example that they give. Uploads are never in a link."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import lru_cache
 
-from cka_core import cka, cka_matrix
-from cka_core.outcome import attempt
+from cka_core._engine.progress import Progress, silent
 from cka_explorer.data import digits
 from cka_explorer.figures.layers import layer_heatmap
 from cka_explorer.readers.model import Layer
 from cka_explorer.readers.pairing import Paired, subsample
+from cka_explorer.report import Comparison, Pair, Scoring
 from cka_explorer.scenes import views
 from cka_explorer.scenes.glossary import TERMS
 from cka_explorer.scenes.parameters import Choice, Settings, Stops, Switch
-from cka_explorer.scenes.views import Content, Part, Scene, View
+from cka_explorer.scenes.views import Part, Scene, View
 from cka_explorer.web import beside
+from cka_explorer.your_data import results
 
 EXAMPLE, OWN = "Example", "Your files"
 _REACH = "How far the kernel reaches, as a multiple of the median distance between samples."
@@ -46,34 +49,36 @@ _PARTS = {
 }
 
 
-def example_layers(settings: Settings) -> Paired:
+# The example is the same for everyone, so all visitors share what has been worked out.
+_slot_for: Callable[..., list[object]] = lru_cache(512)(lambda *_: [])
+
+
+def example(settings: Settings) -> tuple[Comparison, Pair]:
+    networks, rows = (settings.x_network, settings.y_network), settings.images
+
+    def once(doing: str, key: object, work: Callable[[Progress], object]) -> object:
+        if not (slot := _slot_for(networks, rows, doing, key)):
+            slot.append(work(silent))
+        return slot[0]
+
     xs, ys = (
-        tuple(
-            Layer(name, values, source=network) for name, values in digits.network(network).items()
-        )
-        for network in (settings.x_network, settings.y_network)
+        tuple(Layer(name, values, source=each) for name, values in digits.network(each).items())
+        for each in networks
     )
-    return replace(subsample(Paired(xs, ys), settings.images, seed=0), saved_rows=None)
-
-
-def chosen_pair(settings: Settings) -> tuple[int, int]:
-    return digits.LAYERS.index(settings.x_layer), digits.LAYERS.index(settings.y_layer)
+    paired = replace(subsample(Paired(xs, ys), rows, seed=0), saved_rows=None)
+    scoring = Scoring(settings.kernel.lower(), settings.debiased, settings.bandwidth, rows)
+    titles = f"X: {networks[0]}", f"Y: {networks[1]}"
+    pair = digits.LAYERS.index(settings.x_layer), digits.LAYERS.index(settings.y_layer)
+    # A visitor only glances at the example, so it has fewer shuffles than an upload.
+    return Comparison(paired, scoring, titles, once, permutations=199), pair
 
 
 def scene(settings: Settings) -> Scene:
+    """For the tours. The page itself has example.py."""
     if settings.source == OWN:
         return Scene()
-    paired, (i, j) = example_layers(settings), chosen_pair(settings)
-    x, y = paired.xs[i].values, paired.ys[j].values
-    kernel, debiased = settings.kernel.lower(), settings.debiased
-    options = {"kernel": kernel, "debiased": debiased, "bandwidth": settings.bandwidth}
-
-    def picture() -> Content:  # for a tour that is shown whole
-        xs, ys = ({each.name: each.values for each in side} for side in (paired.xs, paired.ys))
-        titles = f"X: {settings.x_network}", f"Y: {settings.y_network}"
-        return layer_heatmap(cka_matrix(xs, ys, **options), titles, (0, 1))
-
-    return Scene(attempt(cka, x, y, **options), {"picture": picture})
+    grid = Comparison.grid(*example(settings))
+    return Scene(results.score(grid), {"picture": layer_heatmap(grid.scores, grid.titles, (0, 1))})
 
 
 VIEW = View(

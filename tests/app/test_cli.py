@@ -121,8 +121,8 @@ def test_a_terminal_sees_progress_and_the_output_stays_clean(capsys, monkeypatch
     assert main(["compare", str(CLEAN), str(Y_FILE), "--json"]) == 0
     out, err = capsys.readouterr()
     assert json.loads(out)["cka"] == pytest.approx(SCORE)
-    assert "Scoring" in err
-    assert "Checking" in err
+    assert "Comparing the layers" in err
+    assert "Testing the pair" in err
 
 
 def test_a_closed_pipe_ends_the_command_quietly():

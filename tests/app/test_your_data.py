@@ -11,10 +11,11 @@ import safetensors.numpy
 from streamlit.runtime import memory_uploaded_file_manager
 
 from cka_core import cka
+from cka_explorer import report
 from cka_explorer.data import digits
 from cka_explorer.hosting.memory import Memory
 from cka_explorer.live import upload_guard
-from cka_explorer.your_data import comparison, example, workspace
+from cka_explorer.your_data import view, workspace
 from tests.app.activations import layers, npy, npz, plain_cka
 from tests.app.opening import notices, open_link, score, staged, words
 from tests.serving import ROOT
@@ -88,8 +89,8 @@ def test_a_bad_link_is_explained():
 
 
 def test_visitors_share_the_example_but_never_an_upload(monkeypatch):
-    calls = count_calls(monkeypatch, comparison, "score_layers")
-    monkeypatch.setattr(example, "_RESULTS", example.Results(9))
+    calls = count_calls(monkeypatch, report, "compare_layers")
+    view._slot_for.cache_clear()
     for _ in range(2):
         open_link("/your_data?images=10&x_network=Seed 3&x_layer=layer2")
     open_link("/your_data?images=10&x_network=Seed 3&x_layer=layer3")
@@ -103,7 +104,7 @@ def test_visitors_share_the_example_but_never_an_upload(monkeypatch):
 
 def test_a_rerun_repeats_no_work(monkeypatch):
     steps = [(workspace, "read_file"), (workspace, "pair_rows")]
-    steps += [(comparison, "score_layers"), (comparison, "diagnose_layers")]
+    steps += [(report, "compare_layers"), (report, "diagnose_pair")]
     calls = [count_calls(monkeypatch, *step) for step in steps]
     app = with_files({"a.npz": npz(layers(["a", "b"]))}, {"b.npz": npz(layers(["c"], seed=1))})
     run(app)

@@ -24,8 +24,8 @@ from cka_explorer.figures.layers import axis_labels, colour_range
 from cka_explorer.hosting.jobs import Gate
 from cka_explorer.invariances.measures import MEASURES
 from cka_explorer.report import Scoring
-from cka_explorer.your_data.comparison import gram_picture
 from cka_explorer.your_data.example import count_matches
+from cka_explorer.your_data.results import gram_picture
 from cka_explorer.your_data.work import Results, Worker
 from tests.app.activations import NASTY_NAMES, layers, npy, npz, plain_cka
 from tests.app.opening import message, notices, open_link, score, staged
