@@ -17,7 +17,8 @@ from cka_core.validation import Options, check_options
 from cka_explorer.figures.exports import heatmap_svg
 from cka_explorer.figures.layers import colour_range, grid_name
 from cka_explorer.formatting import fixed, score_name
-from cka_explorer.readers.model import Layer, listed
+from cka_explorer.readers.messages import listed
+from cka_explorer.readers.model import Layer
 from cka_explorer.readers.pairing import Paired
 
 # The warnings of each layer of X, and of each layer of Y.

@@ -8,7 +8,7 @@ from fractions import Fraction
 from cka_core.errors import InputError
 from cka_explorer.by_hand.surds import Surd
 from cka_explorer.readers.cells import tidy
-from cka_explorer.readers.model import quoted
+from cka_explorer.readers.messages import quoted
 from cka_explorer.readers.typed import Reading, parse_number, read_matrix
 
 MAX_CHARACTERS = 300

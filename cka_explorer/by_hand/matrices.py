@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from cka_core.derivation import Derivation, derive, exact_matrix
 from cka_core.errors import InputError
-from cka_explorer.readers.model import located
+from cka_explorer.readers.messages import located
 from cka_explorer.readers.typed import (
     MAX_CHARACTERS,
     MAX_DIGITS,

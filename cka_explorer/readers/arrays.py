@@ -11,17 +11,8 @@ from numpy.typing import NDArray
 
 from cka_core.errors import InputError
 from cka_explorer.readers.axes import Arrays, arrange, is_mask
-from cka_explorer.readers.model import (
-    FILL_IN,
-    Layer,
-    Limits,
-    ReadOptions,
-    counted,
-    encodable,
-    listed,
-    located,
-    quoted,
-)
+from cka_explorer.readers.messages import FILL_IN, counted, encodable, listed, located, quoted
+from cka_explorer.readers.model import Layer, Limits, ReadOptions
 
 NO_FEATURE = "No feature is left. Clear the drop option."
 _ROW_NAMES = re.compile(

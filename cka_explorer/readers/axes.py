@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cka_core.errors import InputError
-from cka_explorer.readers.model import Limits, listed, quoted
+from cka_explorer.readers.messages import listed, quoted
+from cka_explorer.readers.model import Limits
 
 Arrays = Mapping[str, NDArray[Any]]
 # The values as layers × samples × features, with notes and warnings.

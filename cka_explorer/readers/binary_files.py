@@ -18,16 +18,8 @@ from pyarrow import parquet
 from cka_core.errors import InputError
 from cka_explorer.readers.arrays import array_layers, named_layers
 from cka_explorer.readers.json_files import vector_layers
-from cka_explorer.readers.model import (
-    DAMAGED,
-    MEGABYTE,
-    Layer,
-    Limits,
-    ReadOptions,
-    located,
-    quoted,
-    reading,
-)
+from cka_explorer.readers.messages import DAMAGED, located, quoted, reading
+from cka_explorer.readers.model import MEGABYTE, Layer, Limits, ReadOptions
 from cka_explorer.readers.table import fields_layer
 
 # Labels and settings may lie beside the layers without counting as layers.

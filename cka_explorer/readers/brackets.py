@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cka_core.errors import InputError
 from cka_explorer.readers.cells import WRAPPED_SCALAR, is_number, tidy
-from cka_explorer.readers.model import quoted
+from cka_explorer.readers.messages import quoted
 
 SHORTENED = (
     'This printout was shortened with "...", so most of its numbers are not here. '

@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterable
 
 from cka_core.errors import InputError
-from cka_explorer.readers.model import FILL_IN, DecimalMark, quoted
+from cka_explorer.readers.messages import FILL_IN, quoted
+from cka_explorer.readers.model import DecimalMark
 
 _SET_THE_MARK = "Set the decimal option to point or comma."
 # Longer than any number that a program writes; it keeps every pattern below quick.

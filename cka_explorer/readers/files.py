@@ -12,15 +12,8 @@ from typing import Literal
 from cka_core.errors import InputError
 from cka_explorer.formatting import printable, shorten
 from cka_explorer.readers.binary_files import read_npy, read_npz, read_parquet, read_safetensors
-from cka_explorer.readers.model import (
-    MEGABYTE,
-    SAVE_AS,
-    Layer,
-    Limits,
-    ReadOptions,
-    located,
-    reading,
-)
+from cka_explorer.readers.messages import SAVE_AS, located, reading
+from cka_explorer.readers.model import MEGABYTE, Layer, Limits, ReadOptions
 from cka_explorer.readers.text_files import read_text
 from cka_explorer.readers.workbooks import read_workbook
 

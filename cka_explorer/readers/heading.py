@@ -8,7 +8,8 @@ from cka_core.errors import InputError
 from cka_explorer.formatting import shorten
 from cka_explorer.readers.arrays import names_classes, names_rows
 from cka_explorer.readers.cells import is_missing, is_number, is_text, is_whole, tidy
-from cka_explorer.readers.model import Choice, counted, listed, quoted
+from cka_explorer.readers.messages import counted, listed, quoted
+from cka_explorer.readers.model import Choice
 
 # How unlikely a first row of 0, 1, 2, … must be as a sample before it is taken for a header.
 _NEGLIGIBLE = 0.02

@@ -16,7 +16,8 @@ from cka_explorer.readers.arrays import array_layers, is_model_input, named_laye
 from cka_explorer.readers.axes import is_mask
 from cka_explorer.readers.cells import is_text
 from cka_explorer.readers.layout import Table
-from cka_explorer.readers.model import Layer, Limits, ReadOptions, listed, located, quoted
+from cka_explorer.readers.messages import listed, located, quoted
+from cka_explorer.readers.model import Layer, Limits, ReadOptions
 from cka_explorer.readers.separators import joined
 from cka_explorer.readers.table import table_layer
 

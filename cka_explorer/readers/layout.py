@@ -14,7 +14,8 @@ from cka_core.errors import InputError
 from cka_explorer.readers.arrays import NO_FEATURE, names_classes, names_rows
 from cka_explorer.readers.cells import BOOLEANS, is_missing, is_number, is_text, is_whole, tidy
 from cka_explorer.readers.heading import Row, are_row_numbers, counts, find_header
-from cka_explorer.readers.model import ReadOptions, TooLargeError, listed, quoted
+from cka_explorer.readers.messages import listed, quoted
+from cka_explorer.readers.model import ReadOptions, TooLargeError
 from cka_explorer.readers.separators import BETWEEN
 
 NO_NUMBERS = "No table of numbers was found. Save one row of numbers for each sample."

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from cka_core.culprits import is_symmetric
 from cka_core.errors import InputError
-from cka_explorer.readers.model import FILL_IN, Layer, listed, quoted
+from cka_explorer.readers.messages import FILL_IN, listed, quoted
+from cka_explorer.readers.model import Layer
 
 Pairing = Literal["auto", "position"]
 _BY_POSITION = "set the pairing option to position if row i is the same sample in both"

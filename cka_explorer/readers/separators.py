@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from cka_core.errors import InputError
 from cka_explorer.readers.brackets import SHORTENED
 from cka_explorer.readers.cells import ambiguous_mark, is_number, plain_number, tidy
-from cka_explorer.readers.model import DecimalMark, encodable, quoted
+from cka_explorer.readers.messages import encodable, quoted
+from cka_explorer.readers.model import DecimalMark
 
 SPACES = " "
 BETWEEN = "\x1f"

@@ -21,16 +21,8 @@ from cka_explorer.readers import cells
 from cka_explorer.readers.arrays import layer_of
 from cka_explorer.readers.heading import fits
 from cka_explorer.readers.layout import Layout, Table, is_total, refuse_unnamed_index
-from cka_explorer.readers.model import (
-    FILL_IN,
-    MEGABYTE,
-    DecimalMark,
-    Layer,
-    Limits,
-    ReadOptions,
-    counted,
-    reading,
-)
+from cka_explorer.readers.messages import FILL_IN, counted, reading
+from cka_explorer.readers.model import MEGABYTE, DecimalMark, Layer, Limits, ReadOptions
 from cka_explorer.readers.separators import BETWEEN, SPACES, joined
 
 OBJECT_BYTES = 64

@@ -16,19 +16,8 @@ from cka_explorer.readers.arrays import names_rows
 from cka_explorer.readers.cells import is_number, is_text
 from cka_explorer.readers.json_files import JSON_START, JsonReader, parse_json, vector_layers
 from cka_explorer.readers.layout import Layout, Table
-from cka_explorer.readers.model import (
-    DAMAGED,
-    FILL_IN,
-    MEGABYTE,
-    SAVE_AS,
-    Layer,
-    Limits,
-    ReadOptions,
-    TooLargeError,
-    located,
-    quoted,
-    reading,
-)
+from cka_explorer.readers.messages import DAMAGED, FILL_IN, SAVE_AS, located, quoted, reading
+from cka_explorer.readers.model import MEGABYTE, Layer, Limits, ReadOptions, TooLargeError
 from cka_explorer.readers.separators import BETWEEN, joined, table_lines
 from cka_explorer.readers.table import OBJECT_BYTES, clean_layer, table_layer
 

@@ -17,7 +17,8 @@ from cka_explorer.readers.cells import (
     plain_number,
     tidy,
 )
-from cka_explorer.readers.model import DecimalMark, TooLargeError, counted, located, quoted
+from cka_explorer.readers.messages import counted, located, quoted
+from cka_explorer.readers.model import DecimalMark, TooLargeError
 
 MAX_CHARACTERS = 10_000
 MAX_DIGITS = 25

@@ -12,16 +12,8 @@ import pandas as pd
 
 from cka_core.errors import InputError
 from cka_explorer.readers.layout import NO_NUMBERS, NoNumbersError, Table
-from cka_explorer.readers.model import (
-    DAMAGED,
-    Layer,
-    Limits,
-    ReadOptions,
-    listed,
-    located,
-    quoted,
-    reading,
-)
+from cka_explorer.readers.messages import DAMAGED, listed, located, quoted, reading
+from cka_explorer.readers.model import Layer, Limits, ReadOptions
 from cka_explorer.readers.separators import joined
 from cka_explorer.readers.table import table_layer
 

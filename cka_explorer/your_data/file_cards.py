@@ -12,7 +12,8 @@ from cka_core.errors import InputError
 from cka_explorer.formatting import plain_markdown, shorten
 from cka_explorer.readers.axes import likely_axes, parse_axes
 from cka_explorer.readers.files import Order
-from cka_explorer.readers.model import Layer, ReadOptions, counted, listed, quoted
+from cka_explorer.readers.messages import counted, listed, quoted
+from cka_explorer.readers.model import Layer, ReadOptions
 from cka_explorer.your_data.workspace import Reading, RowOptions
 
 SUBSAMPLE_KEY = "_subsample"

@@ -11,7 +11,7 @@ from cka_core.outcome import Outcome
 from cka_core.validation import Matrix, Samples
 from cka_explorer.figures import charts, exports, layers
 from cka_explorer.formatting import printable, trimmed
-from cka_explorer.readers.model import counted
+from cka_explorer.readers.messages import counted
 from cka_explorer.report import Comparison, Pair, Report, Scoring, evidence
 from cka_explorer.scenes.parameters import Choice, Settings
 from cka_explorer.scenes.sitemap import link_to
