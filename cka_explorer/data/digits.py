@@ -37,7 +37,6 @@ def network(name: str) -> dict[str, NDArray[np.uint8]]:
     return layers
 
 
-@lru_cache(maxsize=1)
 def measure_scores() -> dict[str, NDArray[np.float64]]:
     """Measure → its scores, indexed by ordered pair of trained networks, layer of X, layer of Y.
 

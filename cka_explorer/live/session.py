@@ -88,6 +88,8 @@ class Session:
             self._answered = request["id"]
             if "hand" in request:
                 self.hand = request["hand"], request["id"]
+            if "pick" in request:
+                self.notes["pick"] = request["pick"]
             # A replica that has had no visitor yet cannot serve Plotly, so the browser asks here.
             if request.get("act") == "plotly":
                 self.send_file(File("", web.plotly_script().read_bytes()), "plotly")

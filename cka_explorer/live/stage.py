@@ -16,7 +16,6 @@ from cka_explorer.live import session as sessions
 from cka_explorer.scenes import frames, page
 from cka_explorer.scenes.parameters import Parameter, Settings
 from cka_explorer.scenes.views import Content, Controls, View
-from cka_explorer.scenes.visit import Visit
 
 # With its version, because a browser keeps the script.
 _PLOTLY = f"plotly-{plotly.__version__}"
@@ -31,7 +30,7 @@ _PLACES, _IN_FULL_RUN, _DRAWN, _SENT = "_places", "_in_full_run", "_drawn", "_se
 _SHIP = "_ship"
 
 
-def component(name: str, **sources: Any) -> Callable[..., Any]:
+def _component(name: str, **sources: Any) -> Callable[..., Any]:
     """A browser component, from the arguments of `st.components.v2.component`."""
     # It is registered with a runtime, and a process may outlive one, so keep it with the session.
     known: dict[str, Callable[..., Any]] = st.session_state.setdefault("_components", {})
@@ -42,7 +41,7 @@ def component(name: str, **sources: Any) -> Callable[..., Any]:
 
 def _post(key: str, data: bytes, **more: Any) -> None:
     """JSON, which may be gzipped. Streamlit would encode anything but bytes twice more."""
-    component("cka_post", js=_POST, isolate_styles=False)(key=key, data=data, **more)
+    _component("cka_post", js=_POST, isolate_styles=False)(key=key, data=data, **more)
 
 
 def begin(view: View) -> None:
@@ -52,7 +51,7 @@ def begin(view: View) -> None:
     # This serves the installed script, gzipped, under component/<this module>.<name>/.
     declare_component(_PLOTLY, path=web.plotly_script().parent)
     script = web.script("live") + "export default () => {};\n"
-    component("cka_script", js=script, css=web.styles("live"), isolate_styles=False)(key="script")
+    _component("cka_script", js=script, css=web.styles("live"), isolate_styles=False)(key="script")
     # As a component too, so that it is there before anything that another one paints.
     _post("styles", parcels.as_json({"styles": page.frame_styles(view)}))
 
@@ -101,11 +100,11 @@ def show_view() -> None:
             _show_controls(slot) if isinstance(slot, Controls) else region(slot, view.name)
 
 
-def _drawn_in_full(visit: Visit) -> object:
+def _drawn_in_full(session: sessions.Session) -> object:
     """All that the widgets outside the fragment depend on."""
-    view, now, reserved = visit.view, visit.settings, st.session_state[_PLACES]
-    keys = [row.key for row in view.controls(now, visit.hidden)] if view.frame else now
-    return [(key, key in reserved or now[key]) for key in keys]
+    view, now, reserved = session.visit.view, session.visit.settings, st.session_state[_PLACES]
+    keys = [row.key for row in view.controls(now, session.visit.hidden)] if view.frame else now
+    return [(key, key in reserved or now[key]) for key in keys], session.notes.get("pick")
 
 
 @st.fragment
@@ -119,7 +118,7 @@ def follow_the_hand() -> None:
     visit, view = session.visit, session.visit.view
     if not is_full_run:
         session.take_changes()
-        if _drawn_in_full(visit) != st.session_state.get(_DRAWN):
+        if _drawn_in_full(session) != st.session_state.get(_DRAWN):
             st.rerun()
     # The browser renders the page again for each batch of elements, so compute before sending any.
     (ship := st.session_state[_SHIP])(visit.scene_settings)
@@ -134,7 +133,7 @@ def follow_the_hand() -> None:
     for name, parcel in shipped.parcels.items():
         _post(f"parcel-{name}", parcel)
     session.send_receipt()
-    st.session_state[_DRAWN] = _drawn_in_full(visit)
+    st.session_state[_DRAWN] = _drawn_in_full(session)
     _send_ahead(session, frames.offered(view, settings), is_full_run and session.arriving)
 
 

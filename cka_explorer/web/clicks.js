@@ -39,11 +39,12 @@ addEventListener("click", (event) => {
   once(isCurrent, () => go(element.getAttribute("href") ?? ""));
 });
 
-// A heatmap may give a parameter for each axis, and its value at each place.
+// A heatmap may give a parameter for each axis, and its value at each place. An uploaded layer
+// must stay out of the link, so then only the cell is sent.
 addEventListener("cellpick", (/** @type {any} */ { target, detail }) => {
   const sets = /** @type {[string, string[]][]} */ (target.wanted.pick.sets);
   const changes = sets.map(([key, values], k) => [key, values[detail[k]]]);
-  if (changes.length) change(Object.fromEntries(changes));
+  changes.length ? change(Object.fromEntries(changes)) : ask({ pick: detail });
 });
 
 // From the address, which is ahead of the scene while a stop is on its way.

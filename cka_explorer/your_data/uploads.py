@@ -35,14 +35,8 @@ _SMALL_JOBS = Gate(1)
 _SMALL_FILE_BYTES = MEGABYTE // 4
 _SMALL_ROWS, _SMALL_LAYERS, _SMALL_VALUES = 1000, 32, 1_000_000
 _heavy_jobs = cache(Gate)
-_SHUFFLES, _FITS_A_MENU, _PICKS = 999, 10, "heatmap-picks"
-_REPORT_PICKS = """
-export default function ({ setStateValue }) {
-  const report = ({ detail }) => setStateValue("cell", [...detail, Date.now()]);
-  addEventListener("cellpick", report);
-  return () => removeEventListener("cellpick", report);
-}
-"""
+_SHUFFLES = 999
+_FITS_A_MENU = 10
 
 
 def _worker(layout: Layout, limits: Limits, *, small: bool) -> Worker:
@@ -176,20 +170,15 @@ def _choose_pair(xs: Sequence[str], ys: Sequence[str]) -> Pair:
     """By keys of its own, because not even the name of an uploaded layer may go into the link."""
     if len(xs) == len(ys) == 1:
         return 0, 0
-
-    def follow_pick() -> None:
-        match st.session_state[_PICKS].get("cell"):
-            case [int(i), int(j), _] if 0 <= i < len(xs) and 0 <= j < len(ys):
-                st.session_state.update(_own_x_layer=xs[i], _own_y_layer=ys[j])
-
+    match sessions.current().notes.pop("pick", None):
+        case [int(i), int(j)] if 0 <= i < len(xs) and 0 <= j < len(ys):
+            st.session_state.update(_own_x_layer=xs[i], _own_y_layer=ys[j])
     x, y = (
         st.selectbox(row.label, names, key=f"_own_{row.key}", persist_state="page")
         for row, names in zip(view.LAYERS, (xs, ys), strict=True)
     )
     if max(len(x), len(y)) > _FITS_A_MENU:
         st.html(f'<div class="chosen-pair"><b>X:</b> {escape(x)}<br><b>Y:</b> {escape(y)}</div>')
-    with st.container(key="hidden-picks"):
-        stage.component("cell_picks", js=_REPORT_PICKS)(key=_PICKS, on_cell_change=follow_pick)
     return xs.index(x), ys.index(y)
 
 

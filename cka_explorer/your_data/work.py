@@ -17,7 +17,7 @@ _REDRAW_SECONDS = 0.2
 
 
 class Results(dict[Hashable, Any]):
-    """The most recently used results, up to a number. Each step is safe among visitors' threads."""
+    """The most recently used results, up to a number."""
 
     def __init__(self, most: int) -> None:
         self._most = most
@@ -25,8 +25,8 @@ class Results(dict[Hashable, Any]):
     def put(self, key: Hashable, result: object) -> None:
         self.pop(key, None)
         self[key] = result
-        for oldest in list(self)[: -self._most]:
-            self.pop(oldest, None)
+        if len(self) > self._most:
+            del self[next(iter(self))]
 
 
 @dataclass(frozen=True)
@@ -38,20 +38,15 @@ class Worker:
         self, results: Results, key: Hashable, doing: str, work: Callable[[Progress], Result]
     ) -> Result:
         result: Result | None = results.get(key)
-        if result is not None:
-            results.put(key, result)
-        else:
+        if result is None:
             with self.gate.slot(visitor_id(), self._tell_place):
-                # Whoever was ahead in the queue may have asked for the same thing.
-                result = results.get(key)
-                if result is None:
-                    try:
-                        result = work(self._progress_bar(doing))
-                    except InputError:
-                        self.status.empty()
-                        raise
-                    results.put(key, result)
+                try:
+                    results.put(key, result := work(self._progress_bar(doing)))
+                except InputError:
+                    self.status.empty()
+                    raise
             self.status.empty()
+        results.put(key, result)
         return result
 
     # Drawing is also where Streamlit ends the run of a visitor who has left or changed a control.
