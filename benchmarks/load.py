@@ -15,7 +15,7 @@ from tests.serving import serve
 
 ARRIVAL_SECONDS = 5
 PAUSE_SECONDS = 2
-# By name: a link, and the control that its visitors change. The two lessons on Kernels have the
+# By name: a link, and the controls that its visitors change. The two lessons on Kernels have the
 # dearest scenes, with many stops.
 LINKS = {
     "Explore": ("/", "noise"),
@@ -26,10 +26,11 @@ LINKS = {
     "Invariances": ("/invariances", "samples"),
     "By-hand": ("/by_hand", "y"),
     "Your-data": ("/your_data", "images"),
+    "Two-sliders": ("/", "noise translation"),
 }
 
 
-async def crowd(url, link, key, size, seconds):
+async def crowd(url, link, keys, size, seconds):
     """`size` visitors arrive within 5 s, and then each keeps changing a control for `seconds`."""
     arrivals, changes, errors = [], [], []
     visitors = [Visitor(url, link) for _ in range(size)]
@@ -44,8 +45,13 @@ async def crowd(url, link, key, size, seconds):
     async def remain(visitor, index):
         chance, end = random.Random(index), time.monotonic() + seconds
         await asyncio.sleep(chance.uniform(0, PAUSE_SECONDS))
+        held = None
         while time.monotonic() < end:
-            changes.append(await visitor.move(key, chance))
+            key = chance.choice(keys.split())
+            # Moving one slider outdates the other's frames.
+            if held not in (None, key):
+                changes.append(await visitor.reach_for(key))
+            changes.append(await visitor.move(held := key, chance))
             await asyncio.sleep(PAUSE_SECONDS * chance.uniform(0.5, 1.5))
         await visitor.leave()
 
