@@ -56,7 +56,8 @@ function go(link, options) {
     edition.go(path, params, options);
   };
   // What an action does is known only once it is answered, and it belongs to the page being left.
-  once(() => !isActing(), leavePage);
+  // So does a dropped point, which is sent only once its landscape has come.
+  once(() => !isActing() && !(drag?.dropped && !drag.sent), leavePage);
 }
 
 /** @param {string} page */

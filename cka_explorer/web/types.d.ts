@@ -78,4 +78,4 @@ declare function paint(root: Element, content: Content): void;
 declare function paintPicture(root: Element, picture: object): void;
 declare function unparcel(name: string, content?: Content): any;
 declare const Plotly: { Fx: Record<"hover" | "unhover", (chart: Element, at?: object) => void> };
-declare let drag: object | null;
+declare let drag: { dropped?: boolean; sent?: boolean } | null;

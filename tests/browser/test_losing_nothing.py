@@ -85,6 +85,20 @@ def test_the_menu_a_challenge_and_a_tour_all_return_to_the_readers_work(visit):
     assert link_values(page) == mine
 
 
+def test_a_point_dropped_before_its_landscape_has_come_outlasts_the_menu(visit, relay):
+    page = visit("/?hide=steps", on=relay)
+    press(page, "Worked example")
+    expect(score(page)).to_have_text("0.91626136")
+    settle(page)
+    relay.delay = 0.4
+    drag(page, "Point 2 of X", 1, 1)()
+    go_to(page, "Pitfalls")
+    relay.delay = 0
+    expect(score(page)).to_have_text("0.99063779")
+    go_to(page, "Explore")
+    expect(points_of_x(page)).to_have_value("-1 0; 1 2; 1 -1")
+
+
 def test_pasted_rows_stay_rows_and_y_outlasts_another_representation(visit):
     page = visit("/?representation=Free&y=0+0;2+1;1+3", permissions=["clipboard-write"])
     page.evaluate("navigator.clipboard.writeText('0\\t0\\r\\n2\\t1\\r\\n1\\t3\\r\\n')")
