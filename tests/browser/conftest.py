@@ -2,6 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.driving import LAPTOP, PATIENCE_MS, settle
+from tests.browser.tabs import Tabs
 from tests.relay import relay_to
 from tests.serving import chromium, find_chromium, require, serve
 
@@ -45,34 +46,46 @@ def cold_server(browser):
         yield server
 
 
-@pytest.fixture
-def relay(server):
+@pytest.fixture(scope="session")
+def lasting_relay(server):
+    """At one address, so that tabs find their scripts in the cache."""
     with relay_to(server) as relay:
         yield relay
 
 
 @pytest.fixture
-def visit(browser, request):
-    """Open a path as a new visitor. The test fails if the server raised."""
-    contexts, log_starts = [], []
+def relay(lasting_relay):
+    lasting_relay.delay, lasting_relay.is_down = 0.0, False
+    yield lasting_relay
+    lasting_relay.cut()
 
-    def open_path(path="/", *, on=None, charts=None, **options):
+
+@pytest.fixture(scope="session")
+def tabs(browser):
+    return Tabs(browser)
+
+
+@pytest.fixture
+def visit(tabs, request):
+    """Open a path as a new visitor. The test fails if the server raised.
+
+    A test that adds a route, a listener or a script to its tab must ask for a `fresh` one.
+    """
+    log_starts = []
+
+    def open_path(path="/", *, on=None, charts=None, viewport=LAPTOP, fresh=False, **options):
         server = on or request.getfixturevalue("server")
         log_starts.append((server, len(server.log())))
-        context = browser.new_context(**{"viewport": LAPTOP} | options)
-        context.set_default_timeout(PATIENCE_MS)
-        contexts.append(context)
         # Plotly doubles the time of a visit, and nothing but the charts may depend on it.
-        if not (getattr(request.module, "CHARTS", False) if charts is None else charts):
-            context.route("**/plotly.min.js", lambda route: route.abort())
-        page = context.new_page()
+        charts = getattr(request.module, "CHARTS", False) if charts is None else charts
+        page = tabs.take(charts=charts, fresh=fresh, **options)
+        page.set_viewport_size(viewport)
         page.goto(server.url + path)
         settle(page)
         return page
 
     yield open_path
-    for context in contexts:
-        context.close()
+    tabs.take_back()
     for server, start in log_starts:
         if server.log_path.exists():
             assert "Traceback" not in server.log()[start:]

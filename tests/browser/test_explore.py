@@ -156,7 +156,8 @@ def test_play_runs_the_slider_through_its_range_and_stop_keeps_the_place(visit):
 
 @pytest.mark.parametrize("motion", ["no-preference", "reduce"])
 def test_points_glide_to_a_new_representation_unless_motion_is_unwelcome(visit, motion):
-    page = visit("/", reduced_motion=motion)
+    page = visit("/")
+    page.emulate_media(reduced_motion=motion)
     page.evaluate(
         "addEventListener('transitionrun', (e) => (window.glided ||= e.target.matches('.sample')))"
     )
@@ -315,7 +316,7 @@ def test_the_story_is_visible_in_order_without_scrolling(visit):
 
 
 def test_a_browser_downloads_plotly_once(visit, server):
-    page = visit("/?chart=Curve", charts=True)
+    page = visit("/?chart=Curve", charts=True, fresh=True)
     downloaded = """performance.getEntriesByType("resource")
       .filter(({name}) => name.endsWith("plotly.min.js")).map((entry) => entry.transferSize > 0)"""
     expect(page.locator(".main-svg").first).to_be_visible()
@@ -326,7 +327,7 @@ def test_a_browser_downloads_plotly_once(visit, server):
 
 
 def test_a_replica_that_cannot_serve_plotly_yet_leaves_no_chart_blank(visit):
-    page = visit(charts=True)
+    page = visit(charts=True, fresh=True)
     page.route("**/plotly.min.js", lambda route: route.fulfill(status=404))
     press(page, "Curve")
     expect(page.locator(".scatterlayer .point")).to_be_visible()

@@ -32,7 +32,7 @@ def history_length(page):
 
 
 def test_back_and_forward_restore_the_screen_and_only_a_page_adds_an_entry(visit):
-    page = visit("/?representation=Scale")
+    page = visit("/?representation=Scale", fresh=True)
     entries = history_length(page)
     nudge(page, "noise", 20)
     press(page, "Line them up")
@@ -179,7 +179,7 @@ def test_a_misspelt_parameter_and_a_bad_value_get_notices_as_plain_text(visit):
 
 def test_a_random_walk_always_leaves_an_address_that_shows_the_same_score(visit, relay):
     chance = random.Random(7)
-    page = visit("/?noise=0.5", on=relay)
+    page = visit("/?noise=0.5", on=relay, fresh=True)
     relay.delay = 0.05
     trail = {"place": 0, "last": 0}
 

@@ -72,7 +72,7 @@ def test_large_type_lasts_from_page_to_page(visit):
 
 
 def test_share_copies_with_no_clipboard_interface_and_knows_its_frame(visit, server):
-    page = visit("/", permissions=["clipboard-read"])
+    page = visit("/", permissions=["clipboard-read"], fresh=True)
     outer = '<iframe src="./pitfalls?features=20&embed=true" width="1200" height="700"></iframe>'
     page.route("**/course.html", lambda route: route.fulfill(body=outer, content_type="text/html"))
     # As over plain HTTP.
@@ -86,7 +86,7 @@ def test_share_copies_with_no_clipboard_interface_and_knows_its_frame(visit, ser
 
 
 def test_the_snippet_works_in_a_page_of_another_origin(visit, tmp_path):
-    page = visit("/?noise=0.5")
+    page = visit("/?noise=0.5", fresh=True)
     open_share(page)
     page.get_by_text("Only the controls").click()
     snippet = page.locator(".st-key-share-iframe pre")

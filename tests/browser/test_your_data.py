@@ -52,7 +52,7 @@ def test_two_archives_give_a_heatmap_that_can_be_read_clicked_and_saved(visit):
     ys["dead"][:] = 0
     rows = ["layer1", "layer2", "layer10"]
     expected = [plain_cka(xs[name], ys["fc"]) for name in rows]
-    page = visit(OWN_FILES)
+    page = visit(OWN_FILES, fresh=True)
     requests = []
     page.on("request", lambda request: requests.append(request.url))
     upload(page, "x", {"a.npz": npz(xs)})
