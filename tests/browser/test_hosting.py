@@ -5,76 +5,79 @@ import re
 import subprocess
 import sys
 import zipfile
+from contextlib import ExitStack
 
 import psutil
 import pytest
 from playwright.sync_api import expect
+from websockets.sync.client import connect
 
 from cka_explorer.scenes.sitemap import PAGES
 from tests.app.activations import layers, npz, plain_cka
 from tests.browser.driving import PATIENCE_MS, choose, go_to, nudge, score, settle
-from tests.browser.uploading import OWN_FILES, upload
+from tests.browser.uploading import OWN_FILES, repeat_with_large_file, upload
 from tests.replicas import behind_nginx, find_nginx
 from tests.serving import ROOT, free_port, require, running, serve
 
 
-def connections(server):
-    """The ports of those who are connected to a server now."""
+def is_visited(server):
     found = psutil.Process(server.process.pid).net_connections()
-    return {each.raddr.port for each in found if each.status == psutil.CONN_ESTABLISHED}
+    return any(each.status == psutil.CONN_ESTABLISHED for each in found)
 
 
-def test_nginx_compresses_the_scripts_and_a_refused_upload_moves_nobody(visit):
+@pytest.fixture(scope="module")
+def nginx():
+    """The proxy and its replicas. The last test that uses them stops one."""
     require(find_nginx(), "nginx is not installed")
-    with behind_nginx({"CKA_EXPLORER_MAX_UPLOAD_MB": "1"}) as (proxy, _):
-        page = visit(OWN_FILES, on=proxy)
-        sent, unpacked = page.evaluate(
-            """["encodedBodySize", "decodedBodySize"].map((size) => performance
-            .getEntriesByType("resource").filter(({ name }) => /static.*[.]js$/.test(name))
-            .reduce((sum, entry) => sum + entry[size], 0))"""
-        )
-        assert 0 < sent < unpacked / 2
-
-        with page.expect_request(lambda request: request.method == "PUT") as put:
-            upload(page, "x", {"x.npz": npz(xs := layers(["a"], seed=1))})
-        expect(score(page)).to_have_text("1.00000000")
-        # The same request with a large file, as from a browser that skipped its own check.
-        token = {"X-Xsrftoken": put.value.headers["x-xsrftoken"]}
-        large = {"name": "large.npy", "mimeType": "text/plain", "buffer": bytes(30 * 2**20)}
-        assert not page.request.put(put.value.url, headers=token, multipart={"f": large}).ok
-        upload(page, "y", {"y.npz": npz(ys := layers(["b"], seed=2))})
-        expect(score(page)).to_have_text(f"{plain_cka(xs['a'], ys['b']):.8f}")
+    with behind_nginx({"CKA_EXPLORER_MAX_UPLOAD_MB": "1"}) as found:
+        yield found
 
 
-def test_nginx_spreads_a_class_and_a_page_outlives_its_replica(visit):
-    require(find_nginx(), "nginx is not installed")
-    with behind_nginx() as (proxy, replicas):
-        # All from one IP address. The chance that 14 land on one replica is 1 in 8,000.
-        pages = {}
-        for _ in range(14):
-            before = [connections(replica) for replica in replicas]
-            page = visit("/?representation=Rotate", on=proxy)
-            places = [i for i, old in enumerate(before) if connections(replicas[i]) - old]
-            # An earlier page that is still fetching something would make it two.
-            if len(places) == 1:
-                pages.setdefault(places[0], page)
-            if len(pages) == 2:
-                break
-        assert sorted(pages) == [0, 1]
+def test_nginx_spreads_a_class_that_shares_one_ip_address(nginx):
+    proxy, replicas = nginx
+    assert not any(map(is_visited, replicas))
+    with ExitStack() as visitors:
+        # The chance that all land on one replica is 1 in 500 million.
+        for _ in range(30):
+            address = f"{proxy.url.replace('http', 'ws', 1)}/_stcore/stream"
+            visitors.enter_context(connect(address, subprotocols=["streamlit"], proxy=None))
+        assert all(map(is_visited, replicas))
 
-        nudge(pages[0], "noise", 10)
-        expect(score(pages[0])).to_have_text("0.91626136")
-        settle(page := pages[0])
-        page.evaluate("window.neverReloaded = true")
-        with page.expect_websocket():
-            replicas[0].stop()
-        # No frame holds this, and only a server's answer changes the address.
-        choose(page, "representation", "Constant")
-        expect(page).to_have_url(re.compile(r"representation=Constant.*noise=0\.5"))
-        expect(score(page)).to_have_text("undefined")
-        choose(page, "representation", "Rotate")
-        expect(score(page)).to_have_text("0.91626136")
-        assert page.evaluate("window.neverReloaded")
+
+def test_nginx_compresses_the_scripts_and_a_refused_upload_moves_nobody(visit, nginx):
+    page = visit(OWN_FILES, on=nginx[0])
+    sent, unpacked = page.evaluate(
+        """["encodedBodySize", "decodedBodySize"].map((size) => performance
+        .getEntriesByType("resource").filter(({ name }) => /static.*[.]js$/.test(name))
+        .reduce((sum, entry) => sum + entry[size], 0))"""
+    )
+    assert 0 < sent < unpacked / 2
+
+    with page.expect_request(lambda request: request.method == "PUT") as put:
+        upload(page, "x", {"x.npz": npz(xs := layers(["a"], seed=1))})
+    expect(score(page)).to_have_text("1.00000000")
+    assert repeat_with_large_file(put.value, 30 * 2**20) in (413, 502, None)
+    upload(page, "y", {"y.npz": npz(ys := layers(["b"], seed=2))})
+    expect(score(page)).to_have_text(f"{plain_cka(xs['a'], ys['b']):.8f}")
+
+
+def test_a_page_outlives_its_replica(visit, nginx):
+    proxy, replicas = nginx
+    page = visit("/?representation=Rotate", on=proxy)
+    nudge(page, "noise", 10)
+    expect(score(page)).to_have_text("0.91626136")
+    settle(page)
+    page.evaluate("window.neverReloaded = true")
+    (its_replica,) = filter(is_visited, replicas)
+    with page.expect_websocket():
+        its_replica.stop()
+    # No frame holds this, and only a server's answer changes the address.
+    choose(page, "representation", "Constant")
+    expect(page).to_have_url(re.compile(r"representation=Constant.*noise=0\.5"))
+    expect(score(page)).to_have_text("undefined")
+    choose(page, "representation", "Rotate")
+    expect(score(page)).to_have_text("0.91626136")
+    assert page.evaluate("window.neverReloaded")
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 
 from tests.app.activations import layers, npy, npz, plain_cka
 from tests.browser.driving import PATIENCE_MS, choose, link_values, score, settle
-from tests.browser.uploading import OWN_FILES, file_input, upload
+from tests.browser.uploading import OWN_FILES, file_input, repeat_with_large_file, upload
 from tests.relay import relay_to
 from tests.serving import ROOT, free_port, running, serve
 
@@ -121,10 +121,7 @@ def test_the_server_holds_the_limits_that_the_host_set(visit):
             upload(page, "x", {"small.npz": small})
         expect(score(page)).to_have_text("1.00000000")
 
-        # The same request with a large file, as from a browser that skipped its own check.
-        token = {"X-Xsrftoken": sent.value.headers["x-xsrftoken"]}
-        large = {"name": "large.npy", "mimeType": "text/plain", "buffer": bytes(3 * MEGABYTE)}
-        assert page.request.put(sent.value.url, headers=token, multipart={"f": large}).status == 413
+        assert repeat_with_large_file(sent.value, 3 * MEGABYTE) == 413
 
         fits = npy(np.ones((100_000, 1)))
         upload(page, "y", {f"{name}.npy": fits for name in "abc"})

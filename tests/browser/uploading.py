@@ -1,5 +1,7 @@
 """Hand files to the Your data page."""
 
+import requests
+
 OWN_FILES = "/your_data?source=Your+files"
 
 
@@ -12,3 +14,17 @@ def upload(page, side, files):
     kind = "application/octet-stream"
     payloads = [{"name": name, "mimeType": kind, "buffer": data} for name, data in files.items()]
     file_input(page, side).set_input_files(payloads)
+
+
+def repeat_with_large_file(put, size):
+    """The status of an upload's request with another file, as if a browser skipped its check.
+
+    It is None if the server hangs up before it has the whole file.
+    """
+    headers = {name: put.header_value(name) for name in ("cookie", "x-xsrftoken")}
+    with requests.Session() as direct:
+        direct.trust_env = False
+        try:
+            return direct.put(put.url, headers=headers, files={"f": bytes(size)}).status_code
+        except requests.ConnectionError:
+            return None
