@@ -43,7 +43,7 @@ class Session:
         self.arriving = True
         # The slider or landscape that the reader last reached for, and the number of that request.
         self.hand: tuple[str, int] | None = None
-        # What a page wants to find again after a restart.
+        # What a page keeps out of the link, but past a restart. A change redraws the whole page.
         self.notes: dict[str, Any] = {}
 
     def widget_key(self, key: str) -> str:
@@ -88,8 +88,7 @@ class Session:
             self._answered = request["id"]
             if "hand" in request:
                 self.hand = request["hand"], request["id"]
-            if "pick" in request:
-                self.notes["pick"] = request["pick"]
+            self.notes |= request.get("notes", {})
             # A replica that has had no visitor yet cannot serve Plotly, so the browser asks here.
             if request.get("act") == "plotly":
                 self.send_file(File("", web.plotly_script().read_bytes()), "plotly")

@@ -104,7 +104,7 @@ def _drawn_in_full(session: sessions.Session) -> object:
     """All that the widgets outside the fragment depend on."""
     view, now, reserved = session.visit.view, session.visit.settings, st.session_state[_PLACES]
     keys = [row.key for row in view.controls(now, session.visit.hidden)] if view.frame else now
-    return [(key, key in reserved or now[key]) for key in keys], session.notes.get("pick")
+    return [(key, key in reserved or now[key]) for key in keys], dict(session.notes)
 
 
 @st.fragment

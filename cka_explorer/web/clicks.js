@@ -44,7 +44,7 @@ addEventListener("click", (event) => {
 addEventListener("cellpick", (/** @type {any} */ { target, detail }) => {
   const sets = /** @type {[string, string[]][]} */ (target.wanted.pick.sets);
   const changes = sets.map(([key, values], k) => [key, values[detail[k]]]);
-  changes.length ? change(Object.fromEntries(changes)) : ask({ pick: detail });
+  changes.length ? change(Object.fromEntries(changes)) : ask({ notes: { pick: detail } });
 });
 
 // From the address, which is ahead of the scene while a stop is on its way.

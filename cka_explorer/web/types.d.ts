@@ -36,7 +36,7 @@ interface Scene extends Page {
 }
 
 /** `Visit.take` does it. One with `hand` asks for a slider's frames, or for the landscape. */
-type Ask = { set?: Texts; act?: string; argument?: string; hand?: string; pick?: number[] };
+type Ask = { set?: Texts; act?: string; argument?: string; hand?: string; notes?: object };
 type NumberedAsk = Ask & { id: number; page: string };
 
 interface Edition {
