@@ -3,40 +3,20 @@
 import gzip
 import time
 import zlib
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
-from threading import Lock
-from typing import TypeVar
 
 import orjson
 
 from cka_explorer.scenes import frames
+from cka_explorer.scenes.memo import Memo
 from cka_explorer.scenes.parameters import Settings
 from cka_explorer.scenes.views import Content, Scene, View, contents
 
 # Streamlit does not send an element again while it stays the same, so a large part travels alone.
 _LARGEST_INLINE = 32_000
 # Somebody is waiting for a scene, so it never queues behind what is made ahead of a move.
-_SCENES, _AHEAD = Lock(), Lock()
-Result = TypeVar("Result")
-
-
-def shared(most: int, turn: Lock) -> Callable[[Callable[..., Result]], Callable[..., Result]]:
-    """A bounded cache whose misses take turns, so a class that asks at once computes it once."""
-
-    def decorate(compute: Callable[..., Result]) -> Callable[..., Result]:
-        slot_for: Callable[..., list[Result]] = lru_cache(most)(lambda *_: [])
-
-        def look_up(*arguments: object) -> Result:
-            if not (slot := slot_for(*arguments)):
-                with turn:
-                    slot[:] = slot or [compute(*arguments)]
-            return slot[0]
-
-        return look_up
-
-    return decorate
+_SCENES, _AHEAD = Memo(256), Memo(512)
 
 
 def as_json(value: object) -> bytes:
@@ -54,10 +34,10 @@ class Shipment:
     parcels: dict[str, bytes]
 
 
-@shared(256, _SCENES)
 def shipment(view: View, settings: Settings) -> Shipment:
     """The whole scene, for settings from `View.for_scene`."""
-    return packed(view.scene(settings) if view.frame else Scene(), settings.hidden)
+    draw = view.scene if view.frame else lambda _: Scene()
+    return _SCENES((view, settings), lambda: packed(draw(settings), settings.hidden))
 
 
 def packed(scene: Scene, hidden: frozenset[str]) -> Shipment:
@@ -79,11 +59,11 @@ def _parcel(name: str, text: bytes) -> tuple[Content, bytes]:
 
 
 def _give_way() -> None:
-    with _SCENES:  # waits for any scene that is being made
+    with _SCENES.turn:  # waits for any scene that is being made
         time.sleep(0)  # and lets other visitors' runs have the interpreter
 
 
-@shared(512, _AHEAD)
 def ahead(view: View, settings: Settings, name: str) -> bytes:
     """One of `frames.offered`."""
-    return _zipped(frames.parcel(view, settings, name, _give_way))
+    key = view, settings, name
+    return _AHEAD(key, lambda: _zipped(frames.parcel(*key, _give_way)))

@@ -1,7 +1,6 @@
 """The digits example. It is the same for everyone, so its results are shared between visitors."""
 
 from functools import cache
-from threading import Lock
 
 import numpy as np
 import streamlit as st
@@ -13,6 +12,7 @@ from cka_explorer.figures.prose import prose
 from cka_explorer.live import controls, parcels, stage
 from cka_explorer.live import session as sessions
 from cka_explorer.report import Comparison
+from cka_explorer.scenes.memo import Memo
 from cka_explorer.scenes.parameters import Settings
 from cka_explorer.scenes.sitemap import link_to
 from cka_explorer.scenes.views import Content, Scene
@@ -21,11 +21,11 @@ from cka_explorer.your_data.layout import Layout, choose_settings, lay_out_resul
 
 # Scores this close, relative to their size, are a tie.
 _TIE = 1e-9
-
-
 # These take far longer than other pages' scenes, so they queue apart from those.
-@parcels.shared(128, Lock())
-def _shipment(settings: Settings) -> parcels.Shipment:
+_SHIPMENTS = Memo(128)
+
+
+def _pack(settings: Settings) -> parcels.Shipment:
     parts = results.parts(*view.example(settings), settings, *view.LAYERS)
     return parcels.packed(Scene(None, parts), settings.hidden)
 
@@ -48,7 +48,7 @@ def show_example(layout: Layout) -> None:
     grams, check = st.columns(2, gap="large")
     places = lay_out_results(layout.top, grams, is_grid=True)
     stage.reserve(places["pair"], *view.LAYERS)
-    stage.follow(_shipment)
+    stage.follow(lambda settings: _SHIPMENTS(settings, lambda: _pack(settings)))
     for name in places.keys() - {"pair", "downloads"}:
         with places[name]:
             stage.region(name, view.VIEW.name)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import lru_cache
 
 from cka_core._engine.progress import Progress, silent
 from cka_explorer.data import digits
@@ -12,6 +11,7 @@ from cka_explorer.readers.pairing import Paired, subsample
 from cka_explorer.report import Comparison, Pair, Scoring
 from cka_explorer.scenes import views
 from cka_explorer.scenes.glossary import TERMS
+from cka_explorer.scenes.memo import Memo
 from cka_explorer.scenes.parameters import Choice, Settings, Stops, Switch
 from cka_explorer.scenes.views import Part, Scene, View
 from cka_explorer.web import beside
@@ -50,16 +50,14 @@ _PARTS = {
 
 
 # The example is the same for everyone, so all visitors share what has been worked out.
-_slot_for: Callable[..., list[object]] = lru_cache(512)(lambda *_: [])
+_WORKED_OUT = Memo(512)
 
 
 def example(settings: Settings) -> tuple[Comparison, Pair]:
     networks, rows = (settings.x_network, settings.y_network), settings.images
 
     def once(doing: str, key: object, work: Callable[[Progress], object]) -> object:
-        if not (slot := _slot_for(networks, rows, doing, key)):
-            slot.append(work(silent))
-        return slot[0]
+        return _WORKED_OUT((networks, rows, doing, key), lambda: work(silent))
 
     xs, ys = (
         tuple(Layer(name, values, source=each) for name, values in digits.network(each).items())

@@ -15,6 +15,7 @@ from cka_explorer import report
 from cka_explorer.data import digits
 from cka_explorer.hosting.memory import Memory
 from cka_explorer.live import upload_guard
+from cka_explorer.scenes.memo import Memo
 from cka_explorer.your_data import view, workspace
 from tests.app.activations import layers, npy, npz, plain_cka
 from tests.app.opening import notices, open_link, score, staged, words
@@ -90,7 +91,7 @@ def test_a_bad_link_is_explained():
 
 def test_visitors_share_the_example_but_never_an_upload(monkeypatch):
     calls = count_calls(monkeypatch, report, "compare_layers")
-    view._slot_for.cache_clear()
+    monkeypatch.setattr(view, "_WORKED_OUT", Memo(512))
     for _ in range(2):
         open_link("/your_data?images=10&x_network=Seed 3&x_layer=layer2")
     open_link("/your_data?images=10&x_network=Seed 3&x_layer=layer3")
