@@ -43,15 +43,13 @@ def _arrow_snap(pair: Pair, shown: Plane) -> float:
 def grips(pair: Pair, settings: Settings, shown: Plane) -> list[Grip]:
     found: list[Grip] = []
     is_matrix = settings.representation == MATRIX
+    own = {"snap": shown.snap, "removable": len(pair.x) > 2 and can_count(pair, settings)}
     for side in "x" if is_matrix else "xy":
         if pair.small and can_edit(pair, settings, side):
             found += [
-                {"name": f"Point {index + 1} of {side.upper()}", "side": side, "index": index}
+                own | {"name": f"Point {index + 1} of {side.upper()}", "side": side, "index": index}
                 for index in range(len(pair.x))
             ]
-    for grip in found:
-        grip["snap"] = shown.snap
-        grip["removable"] = len(pair.x) > 2 and can_count(pair, settings)
     if is_matrix and can_edit(pair, settings, "matrix"):
         arrow = {"side": "y", "arrow": True, "snap": _arrow_snap(pair, shown)}
         found += [arrow | {"name": f"Tip of arrow {k + 1}", "index": k} for k in range(2)]

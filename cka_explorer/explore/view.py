@@ -24,9 +24,13 @@ from cka_explorer.explore.table import COSINE, CURVE, FRAME, PARAMETERS, PARTS
 from cka_explorer.figures.prose import aside
 from cka_explorer.figures.steps import steps_html
 from cka_explorer.formatting import fixed, score_name, write_number
+from cka_explorer.scenes.memo import Memo
 from cka_explorer.scenes.parameters import Settings, Slider
 from cka_explorer.scenes.views import Parts, Scene, View, action_button, headline
 from cka_explorer.web import beside
+
+# By shape, which is the same at every translation.
+_MATRICES = Memo(512)
 
 
 def _words(pair: Pair, settings: Settings, score: Outcome[float]) -> str:
@@ -131,14 +135,10 @@ def scene(settings: Settings) -> Scene:
 
 def frames(settings: Settings, slider: Slider) -> Iterator[Scene]:
     """Only the parts that follow the hand, from one stacked computation of the scores."""
-    pairs, (shapes, scores) = at_stops(settings, slider), sweep(settings, slider)
-    matrices: Parts = {}
-    before = pairs[0], shapes[0]
-    stops = zip(slider.values(), pairs, shapes, scores, strict=True)
-    for value, pair, shape, score in stops:
-        if not (matrices and pair.options == before[0].options and (shape == before[1]).all()):
-            matrices = _matrices(pair, shape, large=False)
-        before = pair, shape
+    stops = at_stops(settings, slider), *sweep(settings, slider)
+    for value, pair, shape, score in zip(slider.values(), *stops, strict=True):
+        key = pair.x.tobytes(), shape.tobytes(), pair.options, pair.small
+        matrices = _MATRICES(key, partial(_matrices, pair, shape, large=False))
         at_stop = settings | {slider.key: value}
         yield Scene(score, _quick_parts(pair, at_stop, score, slider) | matrices)
 
