@@ -84,10 +84,10 @@ class Visitor:
             element = reply.delta.new_element
             # A scene that the browser has kept comes as a reference.
             is_kept = reply.ref_hash in self.scenes
-            text = element.markdown.body + element.html.body
-            if is_kept or _SCORE.search(text.encode() + element.bidi_component.bytes):
+            text = (element.markdown.body + element.html.body).encode()
+            if not scored and (is_kept or _SCORE.search(text + element.bidi_component.bytes)):
                 self.scenes.add(reply.ref_hash or reply.hash)
-                scored = scored or time.perf_counter() - start
+                scored = time.perf_counter() - start
             if element.HasField("exception"):
                 raise RuntimeError("the page raised")
             kind = element.WhichOneof("type")

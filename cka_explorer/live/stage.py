@@ -76,6 +76,12 @@ def reserve(place: DeltaGenerator, *rows: Parameter) -> None:
     st.session_state[_PLACES] |= {row.key: place for row in rows}
 
 
+def _show_reserved(view: View) -> None:
+    for key, place in st.session_state[_PLACES].items():
+        with place:
+            controls.show(view.table[key])
+
+
 def _show_controls(slot: Controls) -> None:
     visit = sessions.current().visit
     view, now = visit.view, visit.settings
@@ -120,18 +126,19 @@ def follow_the_hand() -> None:
         session.take_changes()
         if _drawn_in_full(session) != st.session_state.get(_DRAWN):
             st.rerun()
-    # The browser renders the page again for each batch of elements, so compute before sending any.
-    (ship := st.session_state[_SHIP])(visit.scene_settings)
-    for key, place in st.session_state[_PLACES].items():
-        with place:
-            controls.show(view.table[key])
-    shipped = ship(settings := visit.scene_settings)
+    # The browser renders the whole page again after almost every element, so the scene goes first,
+    # unless a control is new or is being set.
+    if controls_lead := is_full_run or session.is_behind():
+        _show_reserved(view)
+    shipped = st.session_state[_SHIP](settings := visit.scene_settings)
     # The scene and its address go in one message, so that they cannot disagree.
     message = page.describe(view) | session.message() | {"parts": shipped.inline}
     message["plotly"] = f"component/{__name__}.{_PLOTLY}/plotly.min.js"
     _post(sessions.BRIDGE, parcels.as_json({"scene": message}), on_requests_change=tuple)
     for name, parcel in shipped.parcels.items():
         _post(f"parcel-{name}", parcel)
+    if not controls_lead:
+        _show_reserved(view)
     session.send_receipt()
     st.session_state[_DRAWN] = _drawn_in_full(session)
     _send_ahead(session, frames.offered(view, settings), is_full_run and session.arriving)
