@@ -104,10 +104,8 @@ def gram_part(pair: Pair, side: str, points: Numbers) -> Json:
 def cross_part(pair: Pair, shape_of_y: Numbers) -> Json:
     x, y = formulas.centre(pair.x).T, formulas.centre(shape_of_y).T
     cross = _tidy(x @ y.T, abs(x).max() * abs(y).max())
-    title = (
-        "<b>A shortcut.</b> Each cell of this cross product dots a centred column of X with one "
-    )
-    title += "of Y. The squares of its cells add up to ⟨K, L⟩ too."
+    title = "<b>A shortcut.</b> Each cell of this cross product dots a centred column of X with "
+    title += "one of Y. The squares of its cells add up to ⟨K, L⟩ too."
     says = "Centred column @ of X · column @ of Y"
     return _matrix("", title, cross, says, *((x, y) if pair.small else ()))
 

@@ -40,7 +40,7 @@ def curve_figure(settings: Settings, slider: Slider, score: Outcome[float]) -> J
 
 @lru_cache(maxsize=256)
 def _curve_line(settings: Settings, slider: Slider) -> Json:
-    scores = [each.value for each in sweep(settings, slider)[1]]
+    scores = [each.value for each in sweep(settings, slider)[-1]]
     floor = -1.05 if any(score and score < 0 for score in scores) else -0.05
     x_axis = charts.axis(slider.label, ticksuffix=slider.unit)
     panel = charts.sweep_panel(slider.values(), {"": scores}, (0, None), x_axis, (floor, 1.05))

@@ -129,30 +129,29 @@ def pair_of(settings: Settings) -> Pair:
     return _pair(bearing_on_pair(settings))
 
 
-def at_stops(settings: Settings, slider: Slider) -> list[Pair]:
-    """The pair in floats at each stop of one slider, with the other controls held."""
-    held = pair_of(settings | {slider.key: slider.default})
-    held = replace(held, exact_x=held.x, profile=held.profile.astype(float))
-    return [_set(held, settings | {slider.key: value}) for value in slider.values()]
+# At each stop of a slider: the pair in floats, its `shape_of_y`, and its score.
+Sweep = tuple[list[Pair], Numbers, list[Outcome[float]]]
 
 
-def sweep(settings: Settings, slider: Slider) -> tuple[Numbers, list[Outcome[float]]]:
-    """For each pair of `at_stops`, its `shape_of_y` and its score."""
+def sweep(settings: Settings, slider: Slider) -> Sweep:
+    """With the other controls held."""
     return _sweep(bearing_on_pair(settings) | {slider.key: slider.default}, slider)
 
 
-@lru_cache(maxsize=128)
-def _sweep(settings: Settings, slider: Slider) -> tuple[Numbers, list[Outcome[float]]]:
-    pairs = at_stops(settings, slider)
+@lru_cache(maxsize=64)
+def _sweep(settings: Settings, slider: Slider) -> Sweep:
+    held = _pair(settings)
+    held = replace(held, exact_x=held.x, profile=held.profile.astype(float))
+    pairs = [_set(held, settings | {slider.key: value}) for value in slider.values()]
     first, shapes = pairs[0], np.stack([pair.shape_of_y() for pair in pairs])
 
     def alone(index: int) -> Outcome[float]:
         return attempt(cka, first.x, shapes[index], **pairs[index].options._asdict())
 
     if first.options != pairs[-1].options:
-        return shapes, [alone(index) for index in range(len(pairs))]
+        return pairs, shapes, [alone(index) for index in range(len(pairs))]
     if (shapes == shapes[0]).all():
-        return shapes, [alone(0)] * len(pairs)
+        return pairs, shapes, [alone(0)] * len(pairs)
     # Only a call of its own gives the reason for "undefined".
     scores = enumerate(first.scores(first.x, shapes).tolist())
-    return shapes, [alone(i) if np.isnan(score) else Outcome(score) for i, score in scores]
+    return pairs, shapes, [alone(i) if np.isnan(score) else Outcome(score) for i, score in scores]

@@ -18,7 +18,7 @@ from cka_explorer.explore import (
     slide,
     story,
 )
-from cka_explorer.explore.pair import Pair, at_stops, pair_of, sweep
+from cka_explorer.explore.pair import Pair, pair_of, sweep
 from cka_explorer.explore.recipe import RETRAIN
 from cka_explorer.explore.table import COSINE, CURVE, FRAME, PARAMETERS, PARTS
 from cka_explorer.figures.prose import aside
@@ -135,8 +135,7 @@ def scene(settings: Settings) -> Scene:
 
 def frames(settings: Settings, slider: Slider) -> Iterator[Scene]:
     """Only the parts that follow the hand, from one stacked computation of the scores."""
-    stops = at_stops(settings, slider), *sweep(settings, slider)
-    for value, pair, shape, score in zip(slider.values(), *stops, strict=True):
+    for value, pair, shape, score in zip(slider.values(), *sweep(settings, slider), strict=True):
         key = pair.x.tobytes(), shape.tobytes(), pair.options, pair.small
         matrices = _MATRICES(key, partial(_matrices, pair, shape, large=False))
         at_stop = settings | {slider.key: value}
