@@ -331,3 +331,11 @@ def test_a_replica_that_cannot_serve_plotly_yet_leaves_no_chart_blank(visit):
     page.route("**/plotly.min.js", lambda route: route.fulfill(status=404))
     press(page, "Curve")
     expect(page.locator(".scatterlayer .point")).to_be_visible()
+
+
+def test_a_phone_shows_the_whole_legend_above_level_panels(visit):
+    page = visit("/?data=Iris&centred=true", viewport=PHONE)
+    legend = page.locator(".part-picture figcaption").first
+    assert legend.evaluate("it => it.scrollWidth <= it.clientWidth")
+    assert legend.evaluate("it => it.scrollHeight <= it.clientHeight")
+    assert len({panel.bounding_box()["y"] for panel in page.locator(".panel").all()}) == 1
