@@ -23,6 +23,13 @@ PAGES = [
     ("/pitfalls?part=Moved+subset&guess=skip", "Shift"),
     ("/invariances", "Samples"),
 ]
+# Link, and the point to drag there, or none to hold the Noise slider.
+HELD = [
+    ("/?noise=1", ""),
+    ("/?data=Iris&noise=1", ""),
+    ("/kernels?part=Kernel+trick&noise=0.5", ""),
+    ("/", "Point 2 of Y"),
+]
 HOLD_SECONDS, DELAY_SECONDS = 5, 0.15
 
 # Each clock stops after the frame that follows a change: a timer set in an animation frame fires
@@ -136,7 +143,7 @@ def main():
             print(f"| `{link}` | {' | '.join(cells)} |", flush=True)
         print(f"\nScores a second, with {1000 * DELAY_SECONDS:.0f} ms of delay each way:")
         with relay_to(app) as relay:
-            for link, grip in ("/?noise=1", ""), ("/?data=Iris&noise=1", ""), ("/", "Point 2 of Y"):
+            for link, grip in HELD:
                 print(f"`{link}`, {grip or 'Noise'}: {held_rate(browser, relay, link, grip):.0f}")
 
 

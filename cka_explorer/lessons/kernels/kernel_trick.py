@@ -106,13 +106,13 @@ RBF CKA is {rounded(chance)}."""
     alt = "RBF CKA against bandwidth, beside linear CKA and the mean RBF score of shuffled rows."
     parts = {
         "picture": figure(points, alt=f"A scatter plot of the shape {shape}."),
-        "kernels": lambda: figure(
+        "kernels": figure(
             *map(matrix_panel, names, (formulas.rbf_gram(s, bandwidth)[::2, ::2] for s in sides)),
             alt="The RBF kernel matrices of x and of y, for every other sample in order of x.",
             columns=1,
         ),
         "comparison": figure(curves, alt=alt, slider=BANDWIDTH.key),
-        "details": lambda: further(_details(sides, bandwidth)),
+        "details": further(_details(sides, bandwidth)),
     }
     return Shown("RBF CKA", Outcome(score), finding, parts, {"linear": rounded(linear)})
 
