@@ -156,19 +156,17 @@ class Report:
     def _evidence(self) -> dict[str, Any] | None:
         if self.diagnosis is None:
             return None
-        keys = (
-            "score debiased chance interval interval_note p_value permutations test_rows warnings"
-        )
+        keys = "score debiased chance interval interval_note "
+        keys += "p_value permutations test_rows warnings"
         i, j = self.chosen
         pair = {"x": self.paired.xs[i].name, "y": self.paired.ys[j].name}
         return pair | {key: getattr(self.diagnosis, key) for key in keys.split()}
 
     def _described(self, side: int, index: int) -> dict[str, Any]:
         layer = (self.paired.xs, self.paired.ys)[side][index]
-        of_pair = self.diagnosis.warnings if self.diagnosis else ()
-        own = (
-            self.marks[side][index] if self.marks else [w for w in of_pair if "XY"[side] in w.side]
-        )
+        found = self.diagnosis.warnings if self.diagnosis else ()
+        of_pair = [warning for warning in found if "XY"[side] in warning.side]
+        own = self.marks[side][index] if self.marks else of_pair
         return {
             "name": layer.name,
             "file": layer.source,

@@ -129,9 +129,8 @@ def heatmap(values: ArrayLike, span: Span | None = None, **more: Any) -> Json:
     # Four digits of the largest entry are all that a hover shows, and they compress.
     array = array.round(3 - math.floor(math.log10(reach))) + 0.0
     data = base64.b64encode(array.astype("<f4").tobytes()).decode()
-    return (
-        trace | {"z": {"dtype": "f4", "bdata": data, "shape": "{},{}".format(*array.shape)}} | more
-    )
+    z = {"dtype": "f4", "bdata": data, "shape": "{},{}".format(*array.shape)}
+    return trace | {"z": z} | more
 
 
 def axis(title: str = "", span: Span | None = None, **more: Any) -> Json:

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from cka_explorer.lessons.kernels import LESSONS as KERNELS
 from cka_explorer.lessons.pitfalls import LESSONS as PITFALLS
-from tests.app.opening import score_of
+from tests.app.opening import score_of, view_and_settings
 from tests.browser.driving import (
     PHONE,
     centre_of,
@@ -18,6 +18,7 @@ from tests.browser.driving import (
     press,
     score,
     settle,
+    slider_value,
 )
 
 CHARTS = True
@@ -65,6 +66,22 @@ def test_a_lesson_follows_a_held_slider_and_its_chart_gives_values_and_a_file(vi
     with page.expect_download() as download:
         page.locator(".part-comparison .modebar-btn").click()
     assert download.value.suggested_filename == "cka.png"
+
+
+def test_the_kernel_matrices_follow_a_held_slider(visit, relay):
+    page = visit(link := "/kernels?part=Kernel+trick", on=relay)
+    charts_drawn(page)
+    frames_arrive(page, "bandwidth")
+    drawn = "(chart) => chart.data.map((trace) => trace.z.bdata)"
+    relay.delay = 60
+    move = hold_slider(page, "bandwidth")
+    for share in 0.9, 0.6, 0.3, -0.1:
+        move(share)
+    view, settings = view_and_settings(f"{link}&bandwidth={slider_value(page, 'bandwidth')}")
+    assert settings.bandwidth != 1
+    charts_drawn(page)
+    wanted = [trace["z"]["bdata"] for trace in view.scene(settings).parts["kernels"]["data"]]
+    assert page.locator(".part-kernels .chart").evaluate(drawn) == wanted
 
 
 def test_on_a_phone_a_chart_lets_the_page_scroll_and_the_next_part_starts_at_its_title(visit):
