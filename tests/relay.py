@@ -11,6 +11,7 @@ class Relay:
     def __init__(self, server, loop):
         self.server, self.delay, self.is_down = server, 0.0, False
         self.log_path, self.log = server.log_path, server.log
+        self.heard_server = threading.Event()
         self._loop, self._writers = loop, set()
 
     def cut(self):
@@ -18,7 +19,7 @@ class Relay:
         self.is_down = True
         self._loop.call_soon_threadsafe(lambda: [each.transport.abort() for each in self._writers])
 
-    async def _pass_on(self, reader, writer):
+    async def _pass_on(self, reader, writer, heard=tuple):
         due = asyncio.Queue()
 
         async def deliver():
@@ -33,6 +34,7 @@ class Relay:
         with suppress(OSError):
             while data := await reader.read(2**16):
                 due.put_nowait((self._loop.time() + self.delay, data))
+                heard()
         due.put_nowait((0, b""))
         await delivering
 
@@ -42,7 +44,8 @@ class Relay:
                 answers, requests = await asyncio.open_connection("127.0.0.1", self.server.port)
                 self._writers |= {writer, requests}
                 await asyncio.gather(
-                    self._pass_on(reader, requests), self._pass_on(answers, writer)
+                    self._pass_on(reader, requests),
+                    self._pass_on(answers, writer, self.heard_server.set),
                 )
                 self._writers -= {writer, requests}
         writer.close()

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from tests.app import opening
 from tests.browser.driving import (
+    PATIENCE_MS,
     centre_of,
     choose,
     control,
@@ -135,8 +136,9 @@ def test_a_quick_return_to_a_state_that_the_browser_is_about_to_forget(visit):
             settle(page)
         # The end of the next run evicts Home's grid, which the request after it still lists.
         relay.delay = 1.5
+        relay.heard_server.clear()
         slider.press("End")
-        page.wait_for_timeout(1500)  # the network's delay, not a guess at the server's speed
+        assert relay.heard_server.wait(PATIENCE_MS / 1000)
         slider.press("Home")
         expect(page).to_have_url(re.compile("features=2$"))
         settle(page)
