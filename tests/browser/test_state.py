@@ -246,7 +246,7 @@ def test_a_random_walk_always_leaves_an_address_that_shows_the_same_score(visit,
         lambda: step(1): 2,
         reload: 0.5,
     }
-    for move in chance.choices(list(moves), list(moves.values()), k=26):
+    for move in chance.choices(list(moves), list(moves.values()), k=36):
         arrive(move)
         for _ in range(50):  # the last answer may still be on its way
             shown = score(page).all_inner_texts() or [None]

@@ -316,7 +316,7 @@ def random_query(view, rng):
     return urlencode({k: text for k, text in chosen.items() if k == "part" or rng.random() < 0.6})
 
 
-def compare_with_native_python(page, name, count=8):
+def compare_with_native_python(page, name, count=12):
     """The score, every sentence, the notices, the controls and the address."""
     rng, scores = random.Random(name), set()
     for query in (random_query(VIEWS[name], rng) for _ in range(count)):
@@ -381,7 +381,7 @@ def test_it_paints_before_python_and_keeps_what_was_done_meanwhile(started):
 
 
 def test_random_states_read_as_in_native_python(page):
-    compare_with_native_python(page, "explore", 16)
+    compare_with_native_python(page, "explore", 25)
 
 
 def test_the_hard_numbers_hold_in_its_numpy(page):
