@@ -56,7 +56,7 @@ def test_nginx_compresses_the_scripts_and_a_refused_upload_moves_nobody(visit, n
     with page.expect_request(lambda request: request.method == "PUT") as put:
         upload(page, "x", {"x.npz": npz(xs := layers(["a"], seed=1))})
     expect(score(page)).to_have_text("1.00000000")
-    assert repeat_with_large_file(put.value, 30 * 2**20) in (413, 502, None)
+    assert repeat_with_large_file(put.value, 30 * 2**20) in (413, 502)
     upload(page, "y", {"y.npz": npz(ys := layers(["b"], seed=2))})
     expect(score(page)).to_have_text(f"{plain_cka(xs['a'], ys['b']):.8f}")
 

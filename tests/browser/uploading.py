@@ -17,14 +17,10 @@ def upload(page, side, files):
 
 
 def repeat_with_large_file(put, size):
-    """The status of an upload's request with another file, as if a browser skipped its check.
-
-    It is None if the server hangs up before it has the whole file.
-    """
+    """The status of an upload's request with another file, as if a browser skipped its check."""
     headers = {name: put.header_value(name) for name in ("cookie", "x-xsrftoken")}
     with requests.Session() as direct:
         direct.trust_env = False
-        try:
-            return direct.put(put.url, headers=headers, files={"f": bytes(size)}).status_code
-        except requests.ConnectionError:
-            return None
+        # Only the status is read: a server that refuses may hang up before the rest of its answer.
+        with direct.put(put.url, headers=headers, files={"f": bytes(size)}, stream=True) as answer:
+            return answer.status_code
