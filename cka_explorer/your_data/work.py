@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+from cachetools import LRUCache
 from streamlit.delta_generator import DeltaGenerator
 
 from cka_core._engine.progress import Progress
@@ -13,20 +14,8 @@ from cka_explorer.hosting.jobs import Gate
 from cka_explorer.live.internals import visitor_id
 
 Result = TypeVar("Result")
+Results = LRUCache[Hashable, Any]
 _REDRAW_SECONDS = 0.2
-
-
-class Results(dict[Hashable, Any]):
-    """The most recently used results, up to a number."""
-
-    def __init__(self, most: int) -> None:
-        self._most = most
-
-    def put(self, key: Hashable, result: object) -> None:
-        self.pop(key, None)
-        self[key] = result
-        if len(self) > self._most:
-            del self[next(iter(self))]
 
 
 @dataclass(frozen=True)
@@ -41,12 +30,11 @@ class Worker:
         if result is None:
             with self.gate.slot(visitor_id(), self._tell_place):
                 try:
-                    results.put(key, result := work(self._progress_bar(doing)))
+                    results[key] = result = work(self._progress_bar(doing))
                 except InputError:
                     self.status.empty()
                     raise
             self.status.empty()
-        results.put(key, result)
         return result
 
     # Drawing is also where Streamlit ends the run of a visitor who has left or changed a control.
