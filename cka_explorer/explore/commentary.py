@@ -13,7 +13,7 @@ from cka_core.outcome import Outcome, attempt
 from cka_core.transforms import TRANSFORMS, Kind, Numbers, Transform
 from cka_explorer.explore.pair import Pair
 from cka_explorer.explore.recipe import DESCRIPTIONS, FREE, MATRIX, RETRAIN, Recipe
-from cka_explorer.figures.steps import Step, steps_of
+from cka_explorer.figures.steps import Step
 from cka_explorer.figures.tex import equation, matrix
 from cka_explorer.formatting import SCORE_DECIMALS, fixed, trimmed
 
@@ -152,7 +152,7 @@ def _applied(transform: Transform, amount: float | None, to: str) -> str:
     return to if transform is _IDENTITY else rf"\text{{{transform.label}}}_{{{by}}}({to})"
 
 
-def _making_of_y(pair: Pair) -> Step:
+def making_of_y(pair: Pair) -> Step:
     recipe, name = pair.recipe, pair.recipe.representation
     noise = f" + {trimmed(recipe.noise)} P" if recipe.noise else ""
     formula = "X" if recipe.adds_noise_last else f"X{noise}"
@@ -173,7 +173,3 @@ def _making_of_y(pair: Pair) -> Step:
         remark += " P is a fixed pattern of noise."
     made = equation(f"Y = {formula}", matrix(pair.derivation.y.data))
     return Step("Make Y", (r",\allowbreak\quad ".join(given), made), remark)
-
-
-def all_steps(pair: Pair) -> list[Step]:
-    return [_making_of_y(pair), *steps_of(pair.derivation)]

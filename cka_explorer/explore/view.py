@@ -22,7 +22,7 @@ from cka_explorer.explore.pair import Pair, pair_of, sweep
 from cka_explorer.explore.recipe import RETRAIN
 from cka_explorer.explore.table import COSINE, CURVE, FRAME, PARAMETERS, PARTS
 from cka_explorer.figures.prose import aside
-from cka_explorer.figures.steps import steps_html
+from cka_explorer.figures.steps import steps_html, steps_of
 from cka_explorer.formatting import fixed, score_name, write_number
 from cka_explorer.scenes.memo import Memo
 from cka_explorer.scenes.parameters import Settings, Slider
@@ -86,7 +86,7 @@ def _matrices(pair: Pair, shape: Numbers, *, large: bool) -> Parts:
 # A pair is shown in several ways, and these parts are the same in all of them.
 @lru_cache(maxsize=64)
 def _settled_parts(pair: Pair) -> Parts:
-    steps = steps_html(commentary.all_steps(pair))
+    steps = steps_html([commentary.making_of_y(pair), *steps_of(pair.derivation)])
     return _matrices(pair, pair.shape_of_y(), large=True) | {
         "reading": grams.reading_part(pair),
         "chance": f"<p>{commentary.asides(pair)}</p>",

@@ -24,7 +24,6 @@ _PARTS = {
     "text": Part("Explanation", "text", answer=True),
     "predict": Part("Prediction", "text", in_tour=False, within="text", assumes={"guess": "skip"}),
     "try": Part("What to try", "text", in_tour=False, within="text"),
-    "controls": Part("All controls", essential=True),
     "score": Part("Score", "lead", essential=True, answer=True),
     "picture": Part("First figure", "lead", essential=True),
     "kernels": Part("", "lead", essential=True, within="picture"),

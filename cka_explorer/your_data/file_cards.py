@@ -26,7 +26,6 @@ _TABLE_OPTIONS = {
     "decimal": (("auto", "point", "comma"), "Whether one and a half is written 1.5 or 1,5."),
 }
 _DEFAULTS = asdict(ReadOptions())
-_ORDER_KEY = "_saved_order"
 _PREVIEW_ROWS, _PREVIEW_COLUMNS = 4, 6
 
 
@@ -153,13 +152,10 @@ def _offer_drop(file_id: str, reading: Reading, chosen: Collection[str]) -> None
         )
 
 
-def chosen_order() -> Order:
-    return "saved" if st.session_state.get(_ORDER_KEY, True) else "name"
-
-
-def offer_order() -> None:
+def choose_order() -> Order:
     hint = "Switch it off to sort them by name, as those of a safetensors file always are."
-    st.toggle("Layers in saved order", True, key=_ORDER_KEY, help=hint, **_KEPT)
+    is_saved = st.toggle("Layers in saved order", True, key="_saved_order", help=hint, **_KEPT)
+    return "saved" if is_saved else "name"
 
 
 def choose_rows() -> RowOptions:

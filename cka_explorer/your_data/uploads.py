@@ -107,7 +107,7 @@ def _compare(
 ) -> None:
     columns = st.columns(2)
     row_notes = top.empty()
-    row_options, order = file_cards.choose_rows(), file_cards.chosen_order()
+    row_options = file_cards.choose_rows()
     sides, identity, problems = {}, [], []
     for column, (side, side_files) in zip(columns, files.items(), strict=True):
         with column:
@@ -118,9 +118,9 @@ def _compare(
     if problems:
         top.warning(plain_markdown(" ".join(problems)), icon=":material/error:")
         return
-    if any(len(file) > 1 for read in sides.values() for file in read):
-        with layout.controls:
-            file_cards.offer_order()
+    has_order = any(len(file) > 1 for read in sides.values() for file in read)
+    with layout.controls:
+        order = file_cards.choose_order() if has_order else "name"
 
     xs, ys = (_in_order(read, order, limits) for read in sides.values())
     xs, ys = (xs, ys) if xs else (ys, [])
