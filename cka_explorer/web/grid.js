@@ -1,13 +1,11 @@
 // A matrix as a table of text boxes. It reports its cells as typed; Python reads the numbers.
 
 /** @typedef {{kind: "grid", key: string, cells: string[][], most: number[]}} GridContent */
-/** @type {WeakMap<Element, (cells: string[][]) => void>} */
-const gridLoaders = new WeakMap();
 
-/** @param {HTMLElement} root @param {GridContent} content */
+/** @param {HTMLElement & { load: Function }} root @param {GridContent} content */
 function paintGrid(root, content) {
-  if (!root.firstChild) gridLoaders.set(root, createGrid(root, content));
-  gridLoaders.get(root)?.(content.cells);
+  if (!root.firstChild) root.load = createGrid(root, content);
+  root.load(content.cells);
 }
 
 /** @param {HTMLElement} root @param {GridContent} content */

@@ -10,7 +10,6 @@ from streamlit.delta_generator import DeltaGenerator
 from cka_explorer.live import controls
 from cka_explorer.live import session as sessions
 from cka_explorer.report import Report, Scoring
-from cka_explorer.scenes.views import File
 from cka_explorer.your_data import results, view
 
 
@@ -59,9 +58,7 @@ def lay_out_results(
 
 
 def offer_downloads(places: dict[str, DeltaGenerator], report: Callable[[], Report]) -> None:
-    def saved(form: str) -> File:
-        return results.saved(report(), form, full_scale=sessions.settings().full_scale)
-
+    saved = partial(results.saved, report, full_scale=sessions.settings().full_scale)
     for form, label in results.DOWNLOADS.items() if "downloads" in places else ():
         with places["downloads"]:
             controls.download(label, partial(saved, form))

@@ -42,10 +42,10 @@ def parts(
     }
 
 
-def saved(report: Report, form: str, *, full_scale: bool) -> File:
+def saved(report: Callable[[], Report], form: str, *, full_scale: bool) -> File:
     if form == "csv":
-        return File("cka.csv", exports.scores_csv(report.scores))
-    content = report.as_svg(full_scale=full_scale) if form == "svg" else report.as_json()
+        return File("cka.csv", exports.scores_csv(report().scores))
+    content = report().as_svg(full_scale=full_scale) if form == "svg" else report().as_json()
     return File(f"cka.{form}", content)
 
 
