@@ -1,10 +1,9 @@
 """Scenes as the browser gets them. A class asks for the same few, so visitors share the work."""
 
 import gzip
-import time
 import zlib
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 import orjson
 
@@ -28,16 +27,14 @@ def _zipped(value: object) -> bytes:
     return gzip.compress(as_json(value), compresslevel=1, mtime=0)
 
 
-@dataclass(frozen=True)
-class Shipment:
+class Shipment(NamedTuple):
     inline: orjson.Fragment  # each part, or the mark of its parcel
     parcels: dict[str, bytes]
 
 
 def shipment(view: View, settings: Settings) -> Shipment:
     """The whole scene, for settings from `View.for_scene`."""
-    draw = view.scene if view.frame else lambda _: Scene()
-    return _SCENES((view, settings), lambda: packed(draw(settings), settings.hidden))
+    return _SCENES((view, settings), lambda: packed(view.scene(settings), settings.hidden))
 
 
 def packed(scene: Scene, hidden: frozenset[str]) -> Shipment:
@@ -53,17 +50,12 @@ def packed(scene: Scene, hidden: frozenset[str]) -> Shipment:
 # X's heatmap is the same in most scenes.
 @lru_cache(maxsize=8)
 def _parcel(name: str, text: bytes) -> tuple[Content, bytes]:
-    mark = f"{zlib.crc32(text)}-{len(text)}"
+    mark = f"{name}-{zlib.crc32(text)}-{len(text)}"
     parcel = {"part": name, "mark": mark, "content": orjson.Fragment(text)}
     return {"kind": "parcel", "mark": mark}, _zipped(parcel)
-
-
-def _give_way() -> None:
-    with _SCENES.turn:  # waits for any scene that is being made
-        time.sleep(0)  # and lets other visitors' runs have the interpreter
 
 
 def ahead(view: View, settings: Settings, name: str) -> bytes:
     """One of `frames.offered`."""
     key = view, settings, name
-    return _AHEAD(key, lambda: _zipped(frames.parcel(*key, _give_way)))
+    return _AHEAD(key, lambda: _zipped(frames.parcel(*key)))

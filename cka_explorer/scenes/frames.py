@@ -1,6 +1,5 @@
 """What is made ahead, so that the browser can follow the hand with no wait."""
 
-from collections.abc import Callable
 from typing import Any
 
 from cka_explorer.scenes.parameters import Settings, Slider
@@ -19,15 +18,12 @@ def offered(view: View, settings: Settings) -> dict[str, Settings]:
     return found | ({LANDSCAPE: settings} if view.landscape else {})
 
 
-def parcel(
-    view: View, settings: Settings, name: str, pause: Callable[[], object] = tuple
-) -> dict[str, Any]:
+def parcel(view: View, settings: Settings, name: str) -> dict[str, Any]:
     """One of `offered`. It is true only while the browser shows the settings that it has `held`."""
-    held = {p.key: p.write(settings[p.key]) for p in view.parameters if p.counts(settings)}
-    assumed = {
-        key for each in settings.hidden & view.parts.keys() for key in view.parts[each].assumes
-    }
-    held = {key: text for key, text in held.items() if key not in assumed}
+    hidden_parts = (view.parts[each] for each in settings.hidden & view.parts.keys())
+    assumed = {key for part in hidden_parts for key in part.assumes}
+    rows = (row for row in view.parameters if row.counts(settings) and row.key not in assumed)
+    held = {row.key: row.write(settings[row.key]) for row in rows}
     label = {"hand": name, "page": view.name, "held": held, "hidden": sorted(settings.hidden)}
     if name == LANDSCAPE:
         return label | {"handles": (view.landscape and view.landscape(settings)) or {}}
@@ -45,5 +41,4 @@ def parcel(
                 before[part] = len(pool)
                 pool.append(content)
             frame[part] = before[part]
-        pause()
     return label | {"scenes": places, "pool": pool}

@@ -13,11 +13,11 @@ class Memo:
 
     def __init__(self, most: int) -> None:
         self._slot_for: Callable[[Hashable], list[Any]] = lru_cache(most)(lambda _: [])
-        self.turn = RLock()
+        self._turn = RLock()
 
     def __call__(self, key: Hashable, compute: Callable[[], Result]) -> Result:
         slot: list[Result] = self._slot_for(key)
         if not slot:
-            with self.turn:
+            with self._turn:
                 slot[:] = slot or [compute()]
         return slot[0]
