@@ -53,6 +53,7 @@ async def crowd(url, link, keys, size, seconds):
                 changes.append(await visitor.reach_for(key))
             changes.append(await visitor.move(held := key, chance))
             await asyncio.sleep(PAUSE_SECONDS * chance.uniform(0.5, 1.5))
+        changes.extend(visitor.rests)
         await visitor.leave()
 
     for phase in (arrive, remain):
@@ -104,6 +105,7 @@ def main():
     parser.add_argument("--seconds", type=int, default=30, choices=range(1, 301), metavar="1-300")
     parser.add_argument("--quick", action="store_true", help="only the comparison of 100 visitors")
     parser.add_argument("--memory", type=int, choices=range(1, 61), metavar="MINUTES")
+    parser.add_argument("--visitors", type=int, default=100, choices=range(1, 201), metavar="1-200")
     parser.add_argument("--only", nargs="+", choices=LINKS, default=list(LINKS))
     options = parser.parse_args()
     if options.memory:
@@ -111,15 +113,15 @@ def main():
             asyncio.run(memory_by_minute(server, options.memory))
         return
     print("| Load | Runs | Score: median, p95 (ms) | With frames | Errors |\n|---|---|---|---|---|")
-    notes = []
+    notes, size = [], options.visitors
     for name in options.only:
         # A shared machine's speed drifts, so each page gets a yardstick of its own.
         with serve(YARDSTICK) as server:
-            floor = lecture("One slider", server, LINKS["Explore"], 100, options.seconds)
+            floor = lecture("One slider", server, LINKS["Explore"], size, options.seconds)
         with serve() as server:
             # A second class finds the first one's scenes and frames in the cache.
             for label in (f"{name}, cold", f"{name}, warm"):
-                score, whole = lecture(label, server, LINKS[name], 100, options.seconds) / floor
+                score, whole = lecture(label, server, LINKS[name], size, options.seconds) / floor
                 notes.append(f"{label}, p95 ratio: {score:.1f}×, and {whole:.1f}× with frames")
     if not options.quick and find_nginx():
         with behind_nginx() as (proxy, _):

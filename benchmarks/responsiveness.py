@@ -1,8 +1,10 @@
 """How quickly the pages follow the hand, in Chromium: `python -m benchmarks.responsiveness`."""
 
 import argparse
+import itertools
 import statistics
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -86,23 +88,36 @@ def key_ms(page, slider, turn):
     return elapsed(page, "score")
 
 
-def release_ms(page, slider, turn):
-    """From letting go of the slider, in another place, to everything painted."""
+def release_ms(page, slider, turn, *, seconds, is_drag):
+    """From letting go of the slider, `seconds` after it came to a new place, to all painted."""
     page.bring_to_front()
-    box, (_, y) = slider.bounding_box(), centre_of(slider.get_by_role("slider"))
+    box, (x, y) = slider.bounding_box(), centre_of(slider.get_by_role("slider").locator("../.."))
     # Steps of 0.37 of the track keep landing on new values, far from the last one.
-    page.mouse.move(box["x"] + box["width"] * (0.05 + 0.9 * ((0.4 + turn * 0.37) % 1)), y)
+    target = box["x"] + box["width"] * (0.05 + 0.9 * ((0.4 + turn * 0.37) % 1))
+    page.mouse.move(x if is_drag else target, y)
     page.mouse.down()
-    time.sleep(0.4)
+    if is_drag:
+        page.mouse.move(target, y, steps=8)
+    time.sleep(seconds)
     page.mouse.up()
     return elapsed(page, "end")
 
 
+MEASURES = {
+    "Key to score": key_ms,
+    "Press": partial(release_ms, seconds=0.4, is_drag=False),
+    "Click": partial(release_ms, seconds=0.08, is_drag=False),
+    "Drag and pause": partial(release_ms, seconds=0.25, is_drag=True),
+    "Flick": partial(release_ms, seconds=0, is_drag=True),
+}
+
+
 def compare(browser, yardstick_url, url, label, changes):
     pages = [open_page(browser, yardstick_url, "Noise"), open_page(browser, url, label)]
-    cells = []
-    for measure in (key_ms, release_ms):
-        turns = [[measure(*page, turn) for page in pages] for turn in range(changes + 2)]
+    cells, numbers = [], itertools.count()
+    for measure in MEASURES.values():
+        numbered = itertools.islice(numbers, changes + 2)
+        turns = [[measure(*page, turn) for page in pages] for turn in numbered]
         floor, ours = (statistics.median(times) for times in zip(*turns[2:], strict=True))
         cells.append(f"{ours:.0f} ms against {floor:.0f}: {ours / floor:.1f}×")
     for page, _ in pages:
@@ -137,7 +152,7 @@ def main():
     parser.add_argument("--pages", type=int, default=len(PAGES), help="only the first so many")
     options = parser.parse_args()
     with serve(YARDSTICK) as base, serve(ROOT / "app.py") as app, chromium() as browser:
-        print("| Link | Key to score | Release to everything |\n|---|---|---|")
+        print(f"| Link | {' | '.join(MEASURES)} |\n|---{'|---' * len(MEASURES)}|")
         for link, label in PAGES[: options.pages]:
             cells = compare(browser, base.url, app.url + link, label, options.changes)
             print(f"| `{link}` | {' | '.join(cells)} |", flush=True)

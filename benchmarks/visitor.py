@@ -1,5 +1,6 @@
 """A visitor without a browser: Streamlit's own messages over a real websocket."""
 
+import asyncio
 import json
 import re
 import secrets
@@ -23,7 +24,9 @@ class Visitor:
         self.controls, self.widgets = {}, {}
         # As a browser does, it keeps large messages for 20 runs, and names them to the server.
         self.cached = deque(maxlen=20)
-        self.scenes = set()
+        # Each scene by its hash, with whether it said that the server was quiet.
+        self.scenes, self.is_quiet = {}, False
+        self.rests = []  # the times of the runs for a resting slider
 
     async def arrive(self):
         start = time.perf_counter()
@@ -39,20 +42,30 @@ class Visitor:
         return [connected + seconds for seconds in await self._run(page_name=self.page)]
 
     async def move(self, key, chance):
-        """Move a slider to a random stop, or type one of 100 small matrices into a box."""
+        """Move a slider to a random stop, or type one of 100 small matrices into a box.
+
+        A slider rests before it is let go, which costs a run if the server has invited that.
+        """
         control, fragment = self.controls[key]
         if control.DESCRIPTOR.name == "TextArea":
             value = {"string_value": f"{chance.randrange(10)} 1\n0 {chance.randrange(10)}\n2 2"}
         elif control.options:
-            value = {"string_array_value": {"data": [chance.choice(control.options)]}}
+            value = {"string_array_value": {"data": [stop := chance.choice(control.options)]}}
         else:
             steps = chance.randint(0, round((control.max - control.min) / control.step))
-            value = {"double_array_value": {"data": [control.min + steps * control.step]}}
+            value = {"double_array_value": {"data": [stop := control.min + steps * control.step]}}
+        if self.is_quiet and control.DESCRIPTOR.name == "Slider":
+            text = f"{stop:.12g}" if isinstance(stop, float) else stop
+            self.rests.append(await self._ask(rest={key: text}))
+            await asyncio.sleep(0.1)
         return await self._change(key, {"id": control.id} | value, fragment)
 
     async def reach_for(self, key):
         """Ask for a slider's frames, as a browser does when those that it has no longer hold."""
-        request = {"id": time.time_ns() // 1000, "page": self.page or "explore", "hand": key}
+        return await self._ask(hand=key)
+
+    async def _ask(self, **request):
+        request |= {"id": time.time_ns() // 1000, "page": self.page or "explore"}
         value = json.dumps({"requests": [request]})
         bridge, fragment = self.controls["bridge"]
         return await self._change("bridge", {"id": bridge.id, "json_value": value}, fragment)
@@ -86,7 +99,8 @@ class Visitor:
             is_kept = reply.ref_hash in self.scenes
             text = (element.markdown.body + element.html.body).encode()
             if not scored and (is_kept or _SCORE.search(text + element.bidi_component.bytes)):
-                self.scenes.add(reply.ref_hash or reply.hash)
+                is_quiet = b'"isQuiet":true' in element.bidi_component.bytes
+                self.is_quiet = self.scenes.setdefault(reply.ref_hash or reply.hash, is_quiet)
                 scored = time.perf_counter() - start
             if element.HasField("exception"):
                 raise RuntimeError("the page raised")

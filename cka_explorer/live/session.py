@@ -8,6 +8,7 @@ import json
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import copy
 from typing import Any
 from urllib.parse import urlencode
 
@@ -43,6 +44,8 @@ class Session:
         self.arriving = True
         # The slider or landscape that the reader last reached for, and the number of that request.
         self.hand: tuple[str, int] | None = None
+        # The visit as it would be if the slider in hand were let go where it rests.
+        self.at_rest: Visit | None = None
         # What a page keeps out of the link, but past a restart. A change redraws the whole page.
         self.notes: dict[str, Any] = {}
 
@@ -77,7 +80,7 @@ class Session:
 
     def take_changes(self) -> None:
         """The widgets first, so that a button acts on what was typed just before it."""
-        seen = _receipt().get("revision", 0)
+        seen, self.at_rest = _receipt().get("revision", 0), None
         self._pushed = {key: at for key, at in self._pushed.items() if at > seen}
         self._files = {at: file for at, file in self._files.items() if at > seen}
         for key in self._drawn:
@@ -88,6 +91,9 @@ class Session:
             self._answered = request["id"]
             if "hand" in request:
                 self.hand = request["hand"], request["id"]
+            if "rest" in request:
+                self.at_rest = copy(self.visit)
+                self.at_rest.take({"set": request["rest"]})
             self.notes |= request.get("notes", {})
             # A replica that has had no visitor yet cannot serve Plotly, so the browser asks here.
             if request.get("act") == "plotly":

@@ -1,5 +1,7 @@
 """The live edition of the stage: Streamlit's controls among regions that the browser paints."""
 
+import time
+from collections import deque
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -28,6 +30,8 @@ export default function (message) {
 # What one run leaves in the session's state for the fragment.
 _PLACES, _IN_FULL_RUN, _DRAWN, _SENT = "_places", "_in_full_run", "_drawn", "_sent_ahead"
 _SHIP = "_ship"
+# A resting slider costs a run, so browsers may ask for that only below 20 runs a second.
+_RUN_TIMES, _QUIET_SECONDS = deque([0.0], maxlen=40), 2
 
 
 def _component(name: str, **sources: Any) -> Callable[..., Any]:
@@ -134,6 +138,11 @@ def follow_the_hand() -> None:
     # The scene and its address go in one message, so that they cannot disagree.
     message = page.describe(view) | session.message() | {"parts": shipped.inline}
     message["plotly"] = f"component/{__name__}.{_PLOTLY}/plotly.min.js"
+    _RUN_TIMES.append(now := time.time())
+    message["isQuiet"] = now - _RUN_TIMES[0] > _QUIET_SECONDS
+    if rest := session.at_rest:
+        shipped = st.session_state[_SHIP](rest.scene_settings)
+        message["rest"] = {"settings": view.table.texts(rest.settings), "parts": shipped.inline}
     _post(sessions.BRIDGE, parcels.as_json({"scene": message}), on_requests_change=tuple)
     for name, parcel in shipped.parcels.items():
         _post(f"parcel-{name}", parcel)

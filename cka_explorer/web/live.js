@@ -90,7 +90,11 @@ async function takeParcel(root, bytes) {
   const mark = (root.mark = String(bytes.slice(-8)));
   const parcel = await unzip(bytes);
   if (root.mark !== mark) return;
-  stage.parcels.set(parcel.part ?? `ahead-${parcel.hand}`, parcel);
+  // A part keeps its newest parcel, which may be for a resting slider, and the scene's own.
+  for (const { part, mark } of stage.parcels.values()) {
+    if (part === parcel.part && mark !== stage.scene?.parts[part]?.mark) stage.parcels.delete(mark);
+  }
+  stage.parcels.set(parcel.mark ?? `ahead-${parcel.hand}`, parcel);
   refresh();
 }
 

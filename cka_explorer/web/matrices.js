@@ -79,7 +79,7 @@ function partsAtPlace({ values: atPlaces, matrices, marks }, place) {
   if (parts.gram_x && parts.gram_y) {
     parts.lists = [{ ...parts.gram_x, unrolled: "K" }, { ...parts.gram_y, unrolled: "L" }];
   }
-  const disc = marks && unparcel("sweep", shown.sweep);
+  const disc = marks && unparcel(shown.sweep);
   if (disc) {
     const [x, y] = marks[place];
     parts.sweep = structuredClone(disc);

@@ -70,13 +70,32 @@ for (const type of ["focusin", "pointerdown"]) {
   });
 }
 
+const REST_MS = 120;
+let rest = { place: "", timer: 0, hasBegun: false };
+
+/** While a held slider rests, what its frame left dimmed catches up. @param {Texts} now */
+function watchForRest(now) {
+  const key = stage.sliderInUse;
+  const place = all(".stSlider [data-dragging]").length ? now[key] : "";
+  if (place === rest.place) return;
+  clearTimeout(rest.timer);
+  const begin = () => {
+    rest.hasBegun = true;
+    const isWanted = stage.scene.isQuiet && all(".region > [aria-busy=true]").length;
+    isWanted ? ask({ rest: { [key]: place } }) : refresh();
+  };
+  // A press on the track rests from the start.
+  rest = { place, timer: place ? setTimeout(begin, rest.place ? REST_MS : 0) : 0, hasBegun: false };
+}
+
 /** @param {Texts} now the settings on the screen */
 function afterRefresh(now) {
   const { dataset } = document.documentElement;
   const isArriving = dataset.shown !== stage.scene.page;
   if (isArriving && !all(LOADING).length) dataset.shown = stage.scene.page;
+  watchForRest(now);
   // These read the whole page, which would halve the rate at which the hand is followed.
-  if (isArriving || (!stage.isPreview && !drag)) {
+  if (isArriving || rest.hasBegun || (!stage.isPreview && !drag)) {
     watchControls();
     mendWidgets();
     offerUndo();

@@ -59,6 +59,8 @@ function holds(parcel, now) {
 }
 
 function frameFor(now) {
+  const { rest } = stage.scene;
+  if (rest && Object.keys(now).every((key) => isSame(now[key], rest.settings[key]))) return rest.parts;
   const frames = [...stage.parcels.values()].find((p) => p.scenes && holds(p, now) && now[p.hand] in p.scenes);
   const places = Object.entries(frames?.scenes[now[frames.hand]] ?? {});
   return Object.fromEntries(places.map(([name, index]) => [name, frames.pool[index]]));
@@ -87,9 +89,9 @@ function refresh() {
     if (!parent || (page && page !== scene.page)) continue;
     const root = parent.querySelector(`:scope > .part-${name}`) ?? parent.appendChild(make("div", { className: `part-${name}` }));
     root.toggleAttribute("hidden", !(name in scene.parts));
-    const content = name in scene.parts ? unparcel(name, current[name]) : "";
+    const content = name in scene.parts ? unparcel(current[name]) : "";
     // A part that has never been drawn starts from the scene, dimmed if the controls have moved on.
-    const standIn = isResult && root.content ? undefined : unparcel(name, scene.parts[name]);
+    const standIn = isResult && root.content ? undefined : unparcel(scene.parts[name]);
     if ((content ?? standIn) !== undefined) paint(root, content ?? standIn);
     const isBusy = String(isResult && content === undefined);
     if (root.ariaBusy !== isBusy) root.ariaBusy = isBusy;
@@ -98,11 +100,7 @@ function refresh() {
   afterRefresh(now);
 }
 
-function unparcel(name, content) {
-  if (content?.kind !== "parcel") return content;
-  const parcel = stage.parcels.get(name);
-  return parcel?.mark === content.mark ? parcel.content : undefined;
-}
+const unparcel = (content) => (content?.kind === "parcel" ? stage.parcels.get(content.mark)?.content : content);
 
 // Runs a slider through its range, and back to where it was. A second press stops it where it is.
 function play(key) {

@@ -30,13 +30,15 @@ interface Scene extends Page {
   tour?: { links: string[]; html: string; elsewhere?: string } | null;
   parts: Record<string, Content>;
   answered: number;
+  isQuiet?: boolean;
   problems?: Texts;
   files?: { id: string; name: string; act: string; data: string }[];
   noticeLink?: { href: string; textContent: string };
 }
 
-/** `Visit.take` does it. One with `hand` asks for a slider's frames, or for the landscape. */
-type Ask = { set?: Texts; act?: string; argument?: string; hand?: string; notes?: object };
+/** `Visit.take` does it. `hand` asks for frames or a landscape, and `rest` for a scene to show. */
+type Ask = { set?: Texts; act?: string; argument?: string; notes?: object } & AskAhead;
+type AskAhead = { hand?: string; rest?: Texts };
 type NumberedAsk = Ask & { id: number; page: string };
 
 interface Edition {
@@ -54,6 +56,7 @@ declare const stage: {
   parcels: Map<string, object>;
   isLeaving: boolean;
   isPreview: boolean;
+  sliderInUse: string;
 };
 declare let edition: Edition;
 declare const ARROWS: Record<string, [number, number]>;
@@ -76,6 +79,6 @@ declare function refresh(): void;
 declare function leave(): void;
 declare function paint(root: Element, content: Content): void;
 declare function paintPicture(root: Element, picture: object): void;
-declare function unparcel(name: string, content?: Content): any;
+declare function unparcel(content?: Content): any;
 declare const Plotly: { Fx: Record<"hover" | "unhover", (chart: Element, at?: object) => void> };
 declare let drag: { dropped?: boolean; sent?: boolean } | null;

@@ -1,8 +1,12 @@
 """What a class changes most needs no widget outside the fragment, and so no full run."""
 
+from collections import deque
+from unittest.mock import patch
+
 import pytest
 
-from tests.app.opening import ask, open_link
+from cka_explorer.live import stage
+from tests.app.opening import ask, message, open_link
 
 
 @pytest.mark.parametrize(
@@ -21,3 +25,31 @@ def test_a_quick_change_leaves_the_rest_of_the_page_alone(link, quick, slow):
     assert app.session_state["_drawn"] == drawn
     ask(app, set=slow)
     assert app.session_state["_drawn"] != drawn
+
+
+@pytest.mark.parametrize(
+    ("link", "values"),
+    [
+        ("/?representation=Rotate", {"noise": "0.5"}),
+        ("/invariances", {"samples": "12"}),
+        ("/pitfalls", {"features": "20"}),  # it implies that the guess is skipped
+        ("/your_data", {"images": "20"}),
+    ],
+)
+def test_a_resting_slider_gets_the_scene_that_letting_go_would_give(link, values):
+    app = open_link(link)
+    before, resting = message(app), ask(app, rest=values)
+    for key in ("settings", "query", "parts"):
+        assert resting[key] == before[key]
+    released = ask(app, set=values)
+    assert resting["rest"] == {key: released[key] for key in ("settings", "parts")}
+    assert released["parts"] != before["parts"]
+    assert "rest" not in released
+
+
+@pytest.mark.parametrize(("runs_a_second", "is_quiet"), [(15, True), (25, False)])
+def test_only_a_quiet_server_invites_that_request(runs_a_second, is_quiet):
+    earlier = deque((1000 - k / runs_a_second for k in range(99, 0, -1)), stage._RUN_TIMES.maxlen)
+    with patch.object(stage, "_RUN_TIMES", earlier), patch.object(stage, "time") as clock:
+        clock.time.return_value = 1000
+        assert message(open_link("/"))["isQuiet"] is is_quiet

@@ -5,6 +5,7 @@ import pytest
 from playwright.sync_api import expect
 from plotly.data import iris
 
+from tests.app.opening import parts_of, score_in
 from tests.browser.driving import (
     PHONE,
     centre_of,
@@ -104,16 +105,17 @@ def test_the_four_experiments_through_the_controls_with_no_plotly(visit):
 def test_a_held_slider_is_followed_with_no_wait_for_the_server(visit, relay):
     page = visit("/?representation=Rotate&chart=Curve", on=relay, charts=True)
     frames_arrive(page, "angle")
-    relay.delay = 0.15
+    relay.delay = 1
     move, seen = hold_slider(page, "angle"), set()
     for share in (0.1, 0.3, 0.45, 0.7, 0.85):
         move(share)
         seen.add(str(y_places(page)))
         assert score(page).inner_text() == "1.00000000"
         assert page.locator(".part-score").get_attribute("aria-busy") == "false"
+        assert page.locator(".part-steps").get_attribute("aria-busy") == "true"
     assert len(seen) == 5
-    expect(page.locator(".part-steps")).to_have_attribute("aria-busy", "true")
     expect(page.locator(".part-sweep .xtitle")).to_have_text("Angle")
+    relay.delay = 0.15
     page.mouse.up()
     expect(page).to_have_url(re.compile("angle="))
     settle(page)
@@ -125,6 +127,33 @@ def test_a_held_slider_is_followed_with_no_wait_for_the_server(visit, relay):
         assert noise > 0
         assert score(page).inner_text() == plain_cka(X, X + noise * P)
     page.wait_for_function(f"document.querySelector('.part-sweep .chart').data[1].x[0] === {noise}")
+
+
+def test_the_slow_parts_catch_up_under_a_resting_slider_and_nothing_is_set(visit, cold_server):
+    # A server of its own, because one that other tests keep busy would not take the request.
+    page = visit("/?data=Iris&noise=0.5", on=cold_server)
+    heatmap = "document.querySelector('.part-gram_y').content.figure.data[0].z.bdata"
+
+    def expect_whole(noise):
+        parts = parts_of(f"/?data=Iris&noise={noise}")
+        expect(score(page)).to_have_text(number := score_in(parts["score"]))
+        expect(page.locator(".region > [aria-busy=true]")).to_have_count(0)
+        assert page.evaluate(heatmap) == parts["gram_y"]["figure"]["data"][0]["z"]["bdata"]
+        assert number in page.locator(".steps").inner_text()
+
+    move = hold_slider(page, "noise")
+    for share, noise in ((0.75, 1.5), (0.5, 1)):
+        move(share)
+        expect_whole(noise)
+        assert link_values(page)["noise"] == "0.5"
+    move(0.255)
+    page.mouse.up()
+    expect_whole(0.5)
+    hold_slider(page, "noise")(0.75)
+    expect_whole(1.5)
+    page.mouse.up()
+    expect(page).to_have_url(re.compile(r"noise=1\.5"))
+    expect_whole(1.5)
 
 
 def test_a_second_slider_never_shows_a_frame_made_for_the_first_ones_old_value(visit, relay):
