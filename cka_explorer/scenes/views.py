@@ -24,7 +24,7 @@ from cka_explorer.scenes.parameters import (
 
 # HTML; or what a painter of web/stage.js draws, named by its "kind"; or a list of such.
 Content = str | dict[str, Any] | list[Any]
-# A function stands for a part that is too slow to follow the hand. It catches up on release.
+# A function stands for a part that is too slow to follow the hand. It catches up when that rests.
 Parts = dict[str, Content | Callable[[], Content]]
 
 # Every page takes these. They change what is on show, and never a number.

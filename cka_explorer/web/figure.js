@@ -97,9 +97,9 @@ function drawChart(chart) {
   };
   const lookText = JSON.stringify(look);
   if (!look.width || (chart.drawn === chart.wanted && chart.look === lookText)) return;
-  // Under the hand, a chart that took over 10 ms rests in proportion, so that the score keeps up.
+  // Under the hand, a chart that took over 10 ms rests in proportion, so that the score keeps up. Letting go ends that.
   const started = performance.now();
-  if (stage.isPreview && started < chart.restsUntil) return drawChartsSoon();
+  if (stage.isPreview && chart.wasHeld === Boolean(rest.place) && started < chart.restsUntil) return drawChartsSoon();
   const text = JSON.stringify(chart.wanted);
   // The server's answer is most often the frame that is already on show.
   if (text === chart.text && chart.look === lookText) return void (chart.drawn = chart.wanted);
@@ -118,5 +118,5 @@ function drawChart(chart) {
     if (chart.drawn) Plotly.animate(chart, [], MOVE_ONLY).catch(() => {});
     Plotly.react(chart, data, { ...layout, ...look, template: TEMPLATE }, CONFIG);
   }
-  Object.assign(chart, { drawn: chart.wanted, look: lookText, text, frame, restsUntil: started + 7 * (performance.now() - started - 10) });
+  Object.assign(chart, { drawn: chart.wanted, look: lookText, text, frame, wasHeld: Boolean(rest.place), restsUntil: started + 7 * (performance.now() - started - 10) });
 }

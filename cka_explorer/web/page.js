@@ -75,17 +75,17 @@ let rest = { place: "", timer: 0, hasBegun: false };
 
 /** While a held slider rests, what its frame left dimmed catches up. @param {Texts} now */
 function watchForRest(now) {
-  const key = stage.sliderInUse;
-  const place = all(".stSlider [data-dragging]").length ? now[key] : "";
+  const place = all(".stSlider [data-dragging]").length ? now[stage.sliderInUse] : "";
   if (place === rest.place) return;
   clearTimeout(rest.timer);
   const begin = () => {
     rest.hasBegun = true;
     const isWanted = stage.scene.isQuiet && all(".region > [aria-busy=true]").length;
-    isWanted ? ask({ rest: { [key]: place } }) : refresh();
+    isWanted ? ask({ rest: { [stage.sliderInUse]: place } }) : refresh();
   };
-  // A press on the track rests from the start.
-  rest = { place, timer: place ? setTimeout(begin, rest.place ? REST_MS : 0) : 0, hasBegun: false };
+  // A press on the track rests from the start. On release, terms need not wait for the server.
+  const timer = setTimeout(place ? begin : markTerms, place && rest.place ? REST_MS : 0);
+  rest = { place, timer, hasBegun: false };
 }
 
 /** @param {Texts} now the settings on the screen */
