@@ -129,6 +129,7 @@ def guard_uploads(admit: Admission) -> None:
     """Patch, and try each patch. Raises if one did not take hold."""
     from starlette.formparsers import MultiPartParser
     from streamlit.proto.Common_pb2 import FileURLs
+    from streamlit.runtime import forward_msg_queue
     from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
     from streamlit.runtime.uploaded_file_manager import UploadedFile, UploadedFileRec
 
@@ -143,6 +144,9 @@ def guard_uploads(admit: Admission) -> None:
     trial = UploadedFileRec("trial", "trial", "text/plain", b"1")
     file = UploadedFile(trial, FileURLs())
     _require(copy.deepcopy(file) is file, "uploads are not copied")
+
+    # A run that starts drops unsent messages. With this one, it would drop a file just chosen.
+    forward_msg_queue._LIFECYCLE_MSG_TYPES |= {"file_urls_response"}
 
     server = _server()
     store: Any = server.uploaded_file_mgr if server else MemoryUploadedFileManager("")

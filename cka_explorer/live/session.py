@@ -16,7 +16,7 @@ import streamlit as st
 
 from cka_explorer import web
 from cka_explorer.live import internals
-from cka_explorer.scenes.parameters import Settings, as_query
+from cka_explorer.scenes.parameters import as_query
 from cka_explorer.scenes.tours import Tours
 from cka_explorer.scenes.views import File, View
 from cka_explorer.scenes.visit import Visit
@@ -172,10 +172,6 @@ def _requests() -> list[dict[str, Any]]:
 def current() -> Session:
     session: Session = st.session_state[_SESSION]
     return session
-
-
-def settings() -> Settings:
-    return current().visit.settings
 
 
 def is_first_run() -> bool:

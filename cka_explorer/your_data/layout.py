@@ -58,7 +58,7 @@ def lay_out_results(
 
 
 def offer_downloads(places: dict[str, DeltaGenerator], report: Callable[[], Report]) -> None:
-    saved = partial(results.saved, report, full_scale=sessions.settings().full_scale)
+    saved = partial(results.saved, report, full_scale=sessions.current().visit.settings.full_scale)
     for form, label in results.DOWNLOADS.items() if "downloads" in places else ():
         with places["downloads"]:
             controls.download(label, partial(saved, form))

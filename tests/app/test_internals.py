@@ -37,6 +37,17 @@ def test_streamlit_still_reads_what_is_patched():
     assert "in self.cached_message_hashes" in inspect.getsource(ScriptRunContext)
 
 
+def test_a_run_that_starts_keeps_the_answer_that_a_chosen_file_waits_for():
+    from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+    from streamlit.runtime.forward_msg_queue import ForwardMsgQueue
+
+    open_link("/")
+    queue, answer = ForwardMsgQueue(), ForwardMsg(file_urls_response={"response_id": "1"})
+    queue.enqueue(answer)
+    queue.clear(retain_lifecycle_msgs=True)
+    assert queue.flush() == [answer]
+
+
 def test_a_visit_misses_none_of_them(caplog):
     internals._report_missing.cache_clear()
     open_link("/").run()
