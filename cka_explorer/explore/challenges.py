@@ -6,6 +6,7 @@ from functools import cache
 from html import escape
 
 import numpy as np
+from numpy.linalg import matrix_rank
 
 from cka_core.errors import Reason
 from cka_core.formulas import centre
@@ -34,10 +35,6 @@ _LOWEST, _BEST_ON_A_LINE = (float(each / np.hypot(_LESS, _MORE)) for each in (_L
 _BY_HAND = {"representation": FREE, "y": EXAMPLE_X, "hide": "noise,translation"}
 
 
-def _is_on_a_line(pair: Pair) -> bool:
-    return bool(np.linalg.matrix_rank(centre(pair.y), tol=1e-9) == 1)
-
-
 CHALLENGES = (
     Challenge(
         "Move every point of Y, and keep the score at 1.",
@@ -59,7 +56,7 @@ CHALLENGES = (
     Challenge(
         "Put Y’s points on one line, and keep the score above 0.9.",
         _BY_HAND,
-        lambda pair, score: _is_on_a_line(pair) and (score.value or 0) > 0.9,
+        lambda pair, score: matrix_rank(centre(pair.y), 1e-9) == 1 and (score.value or 0) > 0.9,
         "X varies most between point 3 and the other two.",
         "The points of X spread most along one direction, and that direction carries nearly the "
         f"whole score: alone, it reaches about {fixed(_BEST_ON_A_LINE, 2)}.",
