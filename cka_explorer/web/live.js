@@ -91,9 +91,8 @@ async function takeParcel(root, bytes) {
   const parcel = await unzip(bytes);
   if (root.mark !== mark) return;
   // A part keeps its newest parcel, which may be for a resting slider, and the scene's own.
-  for (const { part, mark } of stage.parcels.values()) {
+  for (const { part, mark } of stage.parcels.values())
     if (part === parcel.part && mark !== stage.scene?.parts[part]?.mark) stage.parcels.delete(mark);
-  }
   stage.parcels.set(parcel.mark ?? `ahead-${parcel.hand}`, parcel);
   refresh();
 }

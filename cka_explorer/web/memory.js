@@ -26,7 +26,8 @@ addEventListener("pagehide", () => {
 function queryOnScreen() {
   const params = new URLSearchParams(stage.scene.query);
   for (const [key, text] of Object.entries(settingsOnScreen())) {
-    if (!isSame(text, stage.scene.settings[key])) params.set(key, text);
+    const isLagging = isSame(text, stage.lagging[key]) && !(key in pendingChanges());
+    if (!isLagging && !isSame(text, stage.scene.settings[key])) params.set(key, text);
   }
   return String(params).length > LONGEST_QUERY ? new URLSearchParams(stage.scene.query) : params;
 }

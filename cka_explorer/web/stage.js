@@ -71,7 +71,9 @@ function settle(scene) {
     stage.sliderInUse = null;
   }
   const arrival = stage.scene ? stage.isLeaving && "inside" : "first";
-  Object.assign(stage, { scene: withSurroundings(scene), isLeaving: false });
+  // What a click or a drag has set reaches its widget only after the scene.
+  const lagging = requests.some(({ id, set, act }) => (set || act) && id <= scene.answered) ? { ...stage.scene?.settings } : {};
+  Object.assign(stage, { scene: withSurroundings(scene), isLeaving: false, lagging });
   takeAnswer(scene);
   if (drag?.sent && !Object.keys(pendingChanges()).length) drag = null;
   refresh();
@@ -152,6 +154,7 @@ for (const type of ["pointerdown", "keydown", "input"]) {
       if (!stage.scene || !isTrusted) return;
       if (playing && !target.closest?.(".play") && key !== "Tab") playing.stop(true);
       const moved = stage.scene.controls.find((each) => controlBox(each)?.contains(target));
+      if (moved) delete stage.lagging[moved];
       if (moved && key !== "Tab" && controlBox(moved).querySelector("[type=range]")) stage.sliderInUse = moved;
     },
     true,

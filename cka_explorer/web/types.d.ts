@@ -37,8 +37,7 @@ interface Scene extends Page {
 }
 
 /** `Visit.take` does it. `hand` asks for frames or a landscape, and `rest` for a scene to show. */
-type Ask = { set?: Texts; act?: string; argument?: string; notes?: object } & AskAhead;
-type AskAhead = { hand?: string; rest?: Texts };
+type Ask = { [K in "set" | "rest"]?: Texts } & { [K in "act" | "argument" | "hand"]?: string };
 type NumberedAsk = Ask & { id: number; page: string };
 
 interface Edition {
@@ -57,6 +56,7 @@ declare const stage: {
   isLeaving: boolean;
   isPreview: boolean;
   sliderInUse: string;
+  lagging: Texts;
 };
 declare let edition: Edition;
 declare const ARROWS: Record<string, [number, number]>;

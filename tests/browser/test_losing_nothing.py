@@ -52,6 +52,23 @@ def test_a_button_acts_on_what_was_just_typed_and_undo_leads_all_the_way_back(vi
     assert link_values(page)["x"] == TYPED
 
 
+def test_leaving_between_an_answer_and_its_widget_keeps_the_change(visit):
+    page = visit("/?hide=steps", fresh=True)
+    # The address is written with the scene, and the widgets follow in later messages.
+    page.evaluate("""() => {
+      const replace = history.replaceState;
+      history.replaceState = (...given) => {
+        history.replaceState = replace;
+        replace.apply(history, given);
+        queueMicrotask(() => document.querySelector("nav [data-page=by_hand]").click());
+      };
+    }""")
+    drag(page, "Point 2 of X", 1, 1)()
+    expect(score(page)).to_have_text("0.91626136")
+    go_to(page, "Explore")
+    expect(points_of_x(page)).to_have_value("-1 0; 1 2; 1 -1")
+
+
 def test_the_menu_a_challenge_and_a_tour_all_return_to_the_readers_work(visit):
     page = visit("/?hide=steps")
     drag(page, "Point 2 of X", 1, 1)()
