@@ -101,7 +101,7 @@ def task(number: int, pair: Pair, score: Outcome[float]) -> dict[str, str]:
         and not pair.problems
         and pair.recipe.representation == challenge.start["representation"]
     )
-    onward, is_solved = "", is_as_set and challenge.is_met(pair, score)
+    onward, is_solved = "", is_as_set and bool(challenge.is_met(pair, score))
     if not is_as_set:
         words = (
             f"It needs the example X, linear CKA and {challenge.start['representation']}. "
