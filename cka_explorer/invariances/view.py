@@ -100,7 +100,7 @@ def scene(settings: Settings) -> Scene:
     setting = Setting(settings.seed, settings.samples, settings.features, settings.side)
     cell = cells.scored(setting, MEASURES[settings.measure], COLUMNS[settings.transform])
     names = MEASURES if settings.all_measures else FEATURED
-    # Only the chosen cell's scores follow a slider. The others catch up when it rests.
+    # Only the chosen cell's scores follow a slider. The slow parts catch up when it rests.
     parts: Parts = {
         "title": _TITLE,
         "grid": lambda: grid_html(list(dict.fromkeys([*names, settings.measure])), cell),

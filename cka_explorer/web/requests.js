@@ -14,7 +14,7 @@ const fileTakers = {};
 const pendingChanges = () => Object.assign({}, ...requests.map((request) => request.set));
 const isActing = () => requests.some(({ act }) => act && !(act in fileTakers));
 
-/** @param {Ask & { notes?: object }} request */
+/** @param {Ask} request */
 function ask(request) {
   if (stage.isLeaving) return;
   lastId = Math.max(Date.now(), lastId + 1);

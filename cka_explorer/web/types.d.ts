@@ -37,7 +37,7 @@ interface Scene extends Page {
 }
 
 /** `Visit.take` does it. `hand` asks for frames or a landscape, and `rest` for a scene to show. */
-type Ask = { [K in "set" | "rest"]?: Texts } & { [K in "act" | "argument" | "hand"]?: string };
+type Ask = { set?: Texts; rest?: Texts; act?: string; argument?: string; hand?: string; notes?: object };
 type NumberedAsk = Ask & { id: number; page: string };
 
 interface Edition {
