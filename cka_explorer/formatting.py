@@ -25,9 +25,14 @@ def fixed(value: float, decimals: int = 3) -> str:
     return f"{value:z.{decimals}f}"
 
 
+def real_minus(number: str) -> str:
+    """As a page shows it. Files and the command line keep the hyphen, which programs can read."""
+    return number.replace("-", "−")
+
+
 def two_decimals(value: float) -> str:
-    """A score as prose gives it, with a real minus sign."""
-    return fixed(value, 2).replace("-", "−")
+    """A score as prose gives it."""
+    return real_minus(fixed(value, 2))
 
 
 def trimmed(value: float, decimals: int = 4) -> str:

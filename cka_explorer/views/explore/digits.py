@@ -2,6 +2,7 @@
 
 from cka_core.transforms import Numbers
 from cka_explorer.data.clouds import CLOUDS, HANDWRITING, digit_layers
+from cka_explorer.formatting import real_minus
 from cka_explorer.scenes.parameters import Settings
 from cka_explorer.scenes.views import button, setter
 from cka_explorer.views.explore.pair import Pair
@@ -44,7 +45,7 @@ def offer(settings: Settings) -> str:
 def _row(side: str, points: Numbers) -> str:
     cells = "".join(f"<td>{first:z.1f}, {second:z.1f}</td>" for first, second in points)
     heading = f'<th scope="row">{side}</th>'
-    return f'<tr class="of-{side.lower()}">{heading}{cells.replace("-", "−")}</tr>'
+    return f'<tr class="of-{side.lower()}">{heading}{real_minus(cells)}</tr>'
 
 
 def inputs(pair: Pair) -> str:

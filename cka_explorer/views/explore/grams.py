@@ -14,7 +14,7 @@ from cka_explorer.figures import charts, palette
 from cka_explorer.figures.charts import Json
 from cka_explorer.figures.grams import Gram, gram_figure
 from cka_explorer.figures.steps import GRAM_LETTERS
-from cka_explorer.formatting import write_number
+from cka_explorer.formatting import real_minus, write_number
 from cka_explorer.scenes.views import Content
 from cka_explorer.views.explore.pair import Pair
 
@@ -91,7 +91,7 @@ def cell_texts(values: Numbers) -> tuple[list[list[str]], bool]:
         # One rounded cell makes them all decimals, so that they can be compared.
         largest = float(_trusted(abs(values).max()))
         texts = [_rounded_text(value, largest) for value in flat]
-    signed = [text.replace("-", "−") for text in texts]
+    signed = [real_minus(text) for text in texts]
     return np.reshape(signed, values.shape).tolist(), is_exact
 
 

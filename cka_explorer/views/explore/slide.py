@@ -11,7 +11,7 @@ from cka_explorer.data.clouds import CLOUDS, Cloud
 from cka_explorer.figures import palette
 from cka_explorer.figures.images import signed_png
 from cka_explorer.figures.steps import GRAM_LETTERS
-from cka_explorer.formatting import score_name, score_text
+from cka_explorer.formatting import real_minus, score_name, score_text
 from cka_explorer.scenes.parameters import Settings
 from cka_explorer.scenes.views import File
 from cka_explorer.views.explore import grams, story
@@ -58,7 +58,7 @@ def _axes(plane: Plane) -> str:
     for tick in plane.ticks(0):
         x, _ = _pixel(plane, [tick, 0])
         if 9 < x < _SIZE - 9:
-            svg += _text(f"{tick:g}".replace("-", "−"), x, _SIZE - 10, size=12)
+            svg += _text(real_minus(f"{tick:g}"), x, _SIZE - 10, size=12)
     return svg
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cka_core.validation import Matrix
-from cka_explorer.formatting import trimmed
+from cka_explorer.formatting import real_minus, trimmed
 
 # A block narrower than this share of its table has no room for a number.
 _ROOMY = 0.2
@@ -33,7 +33,7 @@ _NOTHING = Block(range(0), range(0))
 
 
 def cell_text(value: float, decimals: int = 0) -> str:
-    return trimmed(value, decimals).replace("-", "−")
+    return real_minus(trimmed(value, decimals))
 
 
 def _tinted(share: float, *classes: str) -> str:

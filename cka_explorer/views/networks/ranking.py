@@ -8,14 +8,10 @@ import numpy as np
 from cka_core import difference
 from cka_explorer.data.networks import NETWORKS
 from cka_explorer.figures.prose import aside, prose
-from cka_explorer.formatting import fixed
+from cka_explorer.formatting import fixed, real_minus
 from cka_explorer.views.networks import scores
 from cka_explorer.views.networks.measures import GridMeasure
 from cka_explorer.views.networks.scores import Depth, layer_number
-
-
-def _signed(value: float) -> str:
-    return fixed(value, 3).replace("-", "−")
 
 
 def _verdict(low: float, high: float) -> str:
@@ -38,14 +34,14 @@ def ranking(x: Depth, y_network: str, cka: GridMeasure) -> str:
     found = difference(x.values, best.values, next_best.values, kernel=cka.kernel)
     assert found.interval, "128 distinct things are enough for an interval"
     low, high = found.interval
+    lead, least, most = (real_minus(fixed(value)) for value in (found.value, low, high))
     words = prose(
         "### Is the best match really ahead?\n\n"
         f"In this row, the highest {cka.prose_name} is with layer {layer_number(best.layer)} of "
         f"{y_network}: {fixed(row[first])}. The runner-up is layer "
         f"{layer_number(next_best.layer)}, with {fixed(row[second])}. But part of each score is "
-        f"chance. Once both are debiased to take that out, the lead is {_signed(found.value)}. "
-        f"On other things of this kind it could be from {_signed(low)} to {_signed(high)}. "
-        f"{_verdict(low, high)}"
+        f"chance. Once both are debiased to take that out, the lead is {lead}. "
+        f"On other things of this kind it could be from {least} to {most}. {_verdict(low, high)}"
     )
     return words + aside(
         "This is a 95% interval. It treats the things as an independent random sample, and does "
