@@ -9,6 +9,8 @@ from cka_core.cautions import shorten as shorten
 from cka_core.outcome import Outcome
 
 SCORE_DECIMALS = 8
+# Of the headline. They are cut, so they must outnumber the decimals of the rounded scores nearby.
+LARGE_DECIMALS = 4
 UNDEFINED = "undefined"
 _MOST_WHOLE_DIGITS = 16
 # An exact value may take this many digits more than a rounded one. More are hard to read.

@@ -9,7 +9,7 @@ from html import escape
 from typing import Any, NamedTuple
 
 from cka_core.outcome import Outcome
-from cka_explorer.formatting import score_text
+from cka_explorer.formatting import LARGE_DECIMALS, score_text
 from cka_explorer.scenes.old_links import migrations_of
 from cka_explorer.scenes.parameters import (
     Choice,
@@ -27,8 +27,6 @@ from cka_explorer.scenes.parameters import (
 Content = str | dict[str, Any] | list[Any]
 # A function stands for a part that is too slow to follow the hand. It catches up when that rests.
 Parts = dict[str, Content | Callable[[], Content]]
-
-_LARGE_DECIMALS = 3
 
 # Every page takes these. They change what is on show, and never a number.
 DISPLAY = (
@@ -221,7 +219,7 @@ def score_digits(score: Outcome[float]) -> str:
     text = score_text(score)
     if score.value is None:
         return text
-    cut = text.index(".") + 1 + _LARGE_DECIMALS
+    cut = text.index(".") + 1 + LARGE_DECIMALS
     return f"{text[:cut]}<span>{text[cut:]}</span>"
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from cka_explorer.figures import palette
 from cka_explorer.figures.charts import TEMPLATE, colour_scale
+from cka_explorer.formatting import LARGE_DECIMALS
 from cka_explorer.scenes.glossary import TERMS
 
 _SHARED_SCRIPTS = (
@@ -81,6 +82,7 @@ def script(edition: str) -> str:
         "SIGNED": {"positive": palette.POSITIVE_RGB, "negative": palette.NEGATIVE_RGB},
         "SCORES_ON_DARK": colour_scale(palette.SCORES_ON_DARK),
         "GROUP_COUNT": len(palette.GROUPS),
+        "LARGE_DECIMALS": LARGE_DECIMALS,
     }
     data = "".join(f"const {name} = {json.dumps(value)};\n" for name, value in constants.items())
     sources = "\n".join(beside(__file__, f"{name}.js") for name in _SCRIPTS[edition])
@@ -95,6 +97,11 @@ def _sheets(*names: str) -> str:
 def styles(edition: str) -> str:
     """All the CSS that the pages of the "live" or the "static" edition share."""
     return palette.CSS + _sheets(*_SHEETS[edition])
+
+
+def contents_styles() -> str:
+    """The CSS for a page's list of parts, and for the question of the part on show."""
+    return _sheets("contents")
 
 
 @cache

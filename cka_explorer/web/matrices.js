@@ -1,5 +1,7 @@
 // The Gram matrices and the formula. Pointing at a cell or a term lights what it is made of.
 
+const LARGE_THEN_QUIET = RegExp(`^(.*\\.\\d{${LARGE_DECIMALS}})(\\d+)$`);
+
 /** `side` is "x" or "y" for a Gram matrix, and empty for the cross-covariance.
  * @typedef {{ side: string, title: string, cells: string[][], tints: number[][], says: string,
  *   rounded: boolean, equals: string, factors: string[][][], unrolled?: string }} Matrix */
@@ -49,7 +51,7 @@ function paintFilled(root, { html, values }) {
   for (const term of all("[data-term]", root)) {
     const text = values[term.dataset.term ?? ""];
     // As `headline` in scenes/views.py writes it.
-    const [, first, rest] = (term.matches(".score") && text.match(/^(.*\.\d{3})(\d+)$/)) || [];
+    const [, first, rest] = (term.matches(".score") && text.match(LARGE_THEN_QUIET)) || [];
     if (rest) term.replaceChildren(first, make("span", { textContent: rest }));
     else term.textContent = text;
   }

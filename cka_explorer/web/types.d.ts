@@ -54,6 +54,7 @@ interface Edition {
 declare const TERMS: Texts;
 declare const SIGNED: Record<"positive" | "negative", number[]>;
 declare const GROUP_COUNT: number;
+declare const LARGE_DECIMALS: number;
 declare const stage: {
   scene: Scene;
   regions: Map<string, { root: HTMLElement; page?: string }>;

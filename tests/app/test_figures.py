@@ -163,7 +163,7 @@ def test_neighbours_with_one_label_are_a_group_unless_there_are_too_many_runs():
 
 
 @pytest.mark.parametrize(
-    ("value", "large", "quiet"), [(0.91626136, "0.916", "26136"), (-0.5, "-0.500", "00000")]
+    ("value", "large", "quiet"), [(0.91626136, "0.9162", "6136"), (-0.5, "-0.5000", "0000")]
 )
 def test_the_headline_sets_its_last_decimals_apart(value, large, quiet):
     assert f">{large}<span>{quiet}</span></div>" in headline("CKA", Outcome(value))
