@@ -25,7 +25,8 @@ _AXIS = {
     "automargin": True,
     # A chart that zooms would take the finger that meant to scroll the page.
     "fixedrange": True,
-    "title": {"standoff": 8},
+    "ticklabelstandoff": 4,
+    "title": {"standoff": 12},
 }
 # Nothing in it depends on the theme. The browser adds the page's text and background colours.
 TEMPLATE: Json = {
@@ -78,6 +79,12 @@ def dots(x: Any, y: Any, name: str = "", colour: str = palette.SCORE, **look: An
     """`look` may set Plotly's `symbol` and `size`."""
     look = {"color": colour, "symbol": "circle", "size": 6} | look
     return _trace(x, y, name, mode="markers", marker=look)
+
+
+def label(x: float, y: float, text: str, position: str) -> Json:
+    """Words beside a place in a plot. `position` is Plotly's, such as "top right"."""
+    trace = {"type": "scatter", "x": [x], "y": [y], "mode": "text", "text": [text]}
+    return trace | {"textposition": position, "showlegend": False, "hoverinfo": "skip"}
 
 
 def side_dots(side: str, points: Any, name: str = "", hollow: bool = False, size: int = 6) -> Json:
@@ -199,7 +206,7 @@ def _axes(panel: Panel, suffix: str, cell: tuple[int, int], shape: tuple[int, in
     """The layout's two axes for the panel in one cell of a grid. `suffix` ends their names."""
     row, column = cell
     rows, columns = shape
-    top, bottom = _domain(row, rows, gap=0.12)
+    top, bottom = _domain(row, rows, gap=0.16)
     x_axis = panel.x_axis | {"domain": _domain(column, columns, gap=0.06), "anchor": f"y{suffix}"}
     y_axis = panel.y_axis | {"domain": [1 - bottom, 1 - top], "anchor": f"x{suffix}"}
     unlabelled = {"title": {"text": ""}, "showticklabels": False}
@@ -221,6 +228,7 @@ def _panel_title(title: str, suffix: str) -> Json:
         "x": 0.5,
         "y": 1,
         "yanchor": "bottom",
+        "yshift": 3,
     }
 
 
@@ -242,7 +250,7 @@ def figure(*panels: Panel, alt: str, columns: int = 0, height: float = 19, **mor
         layout |= _axes(panel, suffix, divmod(index, columns), (rows, columns))
         if panel.title:
             titles.append(_panel_title(panel.title, suffix))
-    top = 28 if titles else 6
+    top = 30 if titles else 6
     if titles and any(trace.get("showlegend") for trace in data):
         layout["legend"] = {"yref": "container", "y": 1, "yanchor": "top"}
         top += 20

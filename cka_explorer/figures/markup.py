@@ -66,6 +66,8 @@ _SPACES = {
     r"\quad": "\u2003",
     r"\qquad": "\u2003\u2003",
 }
+# Set close, its strokes would merge with those of a K or an L.
+_NORM = '<span class="norm">‖</span>'
 _BRACKETS = {
     "(": "(",
     ")": ")",
@@ -74,11 +76,11 @@ _BRACKETS = {
     "|": "|",
     r"\{": "{",
     r"\}": "}",
-    r"\|": "‖",
+    r"\|": _NORM,
     r"\lvert": "|",
     r"\rvert": "|",
-    r"\lVert": "‖",
-    r"\rVert": "‖",
+    r"\lVert": _NORM,
+    r"\rVert": _NORM,
     r"\langle": "⟨",
     r"\rangle": "⟩",
 }
