@@ -32,11 +32,13 @@ addEventListener(
   true,
 );
 
-// On a narrow screen the pages are in a menu, which a press anywhere else closes.
+// On a narrow screen the pages and a page's parts are in menus, which a press elsewhere closes.
+const openMenus = () => all(":is(.part-menu, .part-contents) details[open]");
 addEventListener("click", ({ target }) => {
-  const [menu] = all(".part-menu details[open]");
-  if (menu && target instanceof Element && !menu.contains(target)) menu.removeAttribute("open");
+  for (const menu of openMenus()) {
+    if (target instanceof Element && !menu.contains(target)) menu.removeAttribute("open");
+  }
 });
 addEventListener("keydown", ({ key }) => {
-  if (key === "Escape") all(".part-menu details[open]")[0]?.removeAttribute("open");
+  if (key === "Escape") openMenus().forEach((menu) => menu.removeAttribute("open"));
 });

@@ -48,7 +48,8 @@ def test_anscombes_sets_have_the_published_statistics():
     assert np.array(list(rows.values())[:-1]) == approx(np.array(published), abs=0.003)
     assert rows["Linear CKA"] == approx(np.square(rows["Correlation"]))
     for name, (x, _) in ANSCOMBE.items():
-        assert correlation._set_panel(name).traces[0]["y"] == approx([4, 13], abs=0.005)
+        fit = correlation._set_panel(name).traces[0]
+        assert fit["y"] == approx([3 + 0.5 * end for end in fit["x"]], abs=0.005)
         is_tied = np.median(abs(np.subtract.outer(x, x))) == 0
         assert is_tied == (f"In set {name} " in correlation.LESSON.details)
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cache, lru_cache
 
 from cka_explorer.figures.prose import aside, prose
+from cka_explorer.scenes.contents import Entry, contents_part
 from cka_explorer.scenes.parameters import Settings
 from cka_explorer.scenes.views import (
     Controls,
@@ -17,7 +18,7 @@ from cka_explorer.scenes.views import (
 )
 from cka_explorer.views.lessons.controls import page_parameters
 from cka_explorer.views.lessons.lesson import Lesson, Shown, further
-from cka_explorer.web import beside
+from cka_explorer.web import beside, contents_styles
 
 _SLOTS = ("head", "text", "task", Controls("controls"), "lead", "foot")
 _PARTS = {
@@ -44,19 +45,12 @@ _PARTS = {
 }
 
 
-def _list_of(lessons: Sequence[Lesson], current: Lesson) -> str:
-    items = ""
-    for lesson in lessons:
-        attributes = 'aria-current="step"' if lesson is current else ""
-        items += f"<li>{button(lesson.name, {'part': lesson.name}, attributes)}</li>"
-    return f"<ol>{items}</ol>"
-
-
 def _contents(lessons: Sequence[Lesson], current: Lesson) -> str:
-    html = _list_of([lesson for lesson in lessons if not lesson.advanced], current)
-    if advanced := [lesson for lesson in lessons if lesson.advanced]:
-        html += f'<div><p class="kicker">Advanced</p>{_list_of(advanced, current)}</div>'
-    return f'<nav aria-label="Parts">{html}</nav>'
+    entries = [
+        Entry(lesson.name, {"part": lesson.name}, lesson is current, lesson.advanced)
+        for lesson in lessons
+    ]
+    return contents_part("Part", entries)
 
 
 def _onward(following: Lesson) -> str:
@@ -129,7 +123,7 @@ def lesson_page(name: str, heading: str, lessons: Sequence[Lesson]) -> View:
         _PARTS,
         scene,
         frames=one_by_one(scene),
-        styles=beside(__file__, "style.css") + beside(__file__, "panel.css"),
+        styles=contents_styles() + beside(__file__, "style.css") + beside(__file__, "panel.css"),
         figure_styles=beside(__file__, "figures.css"),
         slots=_SLOTS,
     )

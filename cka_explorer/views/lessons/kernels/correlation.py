@@ -16,7 +16,8 @@ from cka_explorer.views.lessons.kernels.bridge import bridge_html
 from cka_explorer.views.lessons.kernels.shared import BANDWIDTH, paired_axes, paired_dots
 from cka_explorer.views.lessons.lesson import Lesson, Shown
 
-_X_SPAN, _Y_SPAN = (2.0, 20.0), (2.0, 14.0)
+_X_SPAN, _Y_SPAN = (0.0, 21.0), (0.0, 14.0)
+_FITTED_SPAN = (3.0, 20.0)  # clear of the marks along the axes
 _NEARLY_EQUAL = 0.03
 
 
@@ -37,8 +38,8 @@ def statistics(bandwidth: float) -> dict[str, list[float]]:
 
 def _set_panel(name: str) -> Panel:
     x, y = ANSCOMBE[name]
-    heights = np.polyval(np.polyfit(x, y, deg=1), _X_SPAN)
-    fit = line(_X_SPAN, heights, colour=palette.NEUTRAL, width=1.5)
+    heights = np.polyval(np.polyfit(x, y, deg=1), _FITTED_SPAN)
+    fit = line(_FITTED_SPAN, heights, colour=palette.NEUTRAL, width=1.5)
     traces = [fit, *paired_dots(x, y, _X_SPAN, _Y_SPAN)]
     return Panel(f"Set {name}", traces, *paired_axes(_X_SPAN, _Y_SPAN))
 

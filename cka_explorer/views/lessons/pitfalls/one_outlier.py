@@ -6,7 +6,7 @@ from cka_core import cka
 from cka_core.validation import Matrix
 from cka_explorer.data import references
 from cka_explorer.figures import palette
-from cka_explorer.figures.charts import Panel, axis, dots, figure, of_side
+from cka_explorer.figures.charts import Panel, axis, dots, figure, label, of_side
 from cka_explorer.formatting import two_decimals
 from cka_explorer.scenes.parameters import Stops
 from cka_explorer.scenes.sitemap import link_to
@@ -14,6 +14,9 @@ from cka_explorer.scenes.views import Content
 from cka_explorer.views.lessons.lesson import Lesson
 from cka_explorer.views.lessons.pitfalls.pitfall import Pitfall, Scores, nearest_setting
 from cka_explorer.views.lessons.pitfalls.shared import DISTANCES, unrelated_pair
+
+# From here on the other samples shrink to a spot, and leave room for a word on what it is.
+_FAR_ENOUGH_TO_NAME = 30
 
 
 def _with_outlier(x: Matrix, offset: float) -> Matrix:
@@ -41,14 +44,18 @@ def outlier_left_out(offset: float) -> Scores:
 
 
 def _picture(offset: int) -> Content:
-    span = (-4 - offset / 20, 4 + offset * 1.1)
+    span = (-4 - offset / 10, 4 + offset * 1.1)
     across = axis(of_side("X", "Feature 1 of X"), span)
     up = axis(of_side("Y", "Feature 1 of Y"), span)
     panels = []
     for name, (x, y) in outlier_pairs(offset).items():
         others = dots(x[1:, 0], y[1:, 0], colour=palette.NEUTRAL, size=5)
-        ringed = dots(x[:1, 0], y[:1, 0], symbol="circle-open-dot", size=15)
-        panels.append(Panel(name, [others, ringed], across, up))
+        hit = x[:1, 0], y[:1, 0]
+        traces = [others, dots(*hit, size=7), dots(*hit, symbol="circle-open", size=17)]
+        if offset >= _FAR_ENOUGH_TO_NAME:
+            beyond = 2 + offset / 20
+            traces.append(label(beyond, beyond, f"{len(x) - 1} others", "top right"))
+        panels.append(Panel(name, traces, across, up))
     alt = "The first feature of Y against that of X, for the copy and for the unrelated pair."
     return figure(*panels, alt=f"{alt} A ring marks the altered sample.")
 
