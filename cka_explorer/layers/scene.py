@@ -4,17 +4,19 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from cka_explorer.figures.charts import Json
-from cka_explorer.figures.prose import aside
+from cka_explorer.figures.prose import aside, prose
 from cka_explorer.formatting import two_decimals
 from cka_explorer.scenes.views import Content, Part
 from cka_explorer.web import beside
 
 STYLES = beside(__file__, "style.css")
+FRAME_STYLES = beside(__file__, "frame.css")
 # Those beside the heatmap, and then those below it. Each page adds its own around them.
 FIGURE_PARTS = {
     "heatmap": Part("Heatmap", "figure", essential=True, answer=True),
     "score": Part("Score", "score", essential=True, answer=True),
     "baselines": Part("Baselines", "score", answer=True),
+    "try": Part("What to try", "task", in_tour=False, within="controls heatmap score"),
 }
 CELL_PARTS = {
     "disagreement": Part("Where they disagree", "cell", answer=True),
@@ -23,6 +25,7 @@ CELL_PARTS = {
     "number": Part("Step 3: one number", "cell", answer=True),
 }
 CHANCE = "Chance"
+TRY_THIS = prose("### Try this\nChoose a cell of the heatmap, and watch the score.")
 
 
 class Axis(NamedTuple):
@@ -43,7 +46,7 @@ def heatmap_part(figure: Json, notes: Sequence[str], axes: Sequence[Axis] = ()) 
         [
             "Each cell scores a layer of X against a layer of Y, and 1 means the same pattern.",
             *notes,
-            "Choose any cell to look inside it.",
+            "Choose a cell to look inside it.",
         ]
     )
     return [figure | {"pick": pick}, aside(caption)]

@@ -96,7 +96,19 @@ def test_pointing_shows_the_things_behind_a_gram_cell_and_a_point(visit):
 def test_on_a_phone_the_controls_the_heatmap_and_the_score_share_the_screen(visit, query):
     page = visit(f"/networks?{query}", viewport=PHONE, has_touch=True, is_mobile=True)
     expect(page.locator(".part-heatmap .nsewdrag")).to_be_visible()
-    control(page, "measure").evaluate("(box) => box.scrollIntoView()")
-    for part in control(page, "remove_main"), page.locator(".part-heatmap .chart"), score(page):
+    page.locator(".part-score").evaluate("(box) => box.scrollIntoView()")
+    controls = [control(page, key) for key in ("x_network", "measure", "remove_main")]
+    for part in *controls, page.locator(".part-heatmap .chart"), score(page):
         expect(part).to_be_in_viewport(ratio=0.99)
     assert page.locator(".stMain").evaluate("main => main.scrollWidth <= main.clientWidth")
+
+
+def test_on_a_phone_a_gram_matrix_has_the_width_and_a_tapped_cells_things_are_in_sight(visit):
+    page = visit("/networks", viewport=PHONE, has_touch=True, is_mobile=True)
+    plot = page.locator(".gram-plot").first
+    plot.evaluate("(plot) => plot.scrollIntoView({block: 'center'})")
+    assert plot.bounding_box()["width"] > 0.85 * PHONE["width"]
+    page.touchscreen.tap(*middle_of(plot, 32, 42, (128, 128)))
+    reading = page.locator(".gram-reading")
+    expect(reading).to_contain_text("apple and tomato")
+    expect(reading).to_be_in_viewport(ratio=1)

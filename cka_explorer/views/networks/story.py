@@ -9,6 +9,7 @@ from cka_explorer.data.networks import NETWORKS
 from cka_explorer.data.networks.things import THINGS
 from cka_explorer.figures.prose import aside, prose
 from cka_explorer.formatting import two_decimals
+from cka_explorer.scenes.contents import Entry, contents_part
 from cka_explorer.scenes.parameters import Settings
 from cka_explorer.scenes.sitemap import link_to
 from cka_explorer.scenes.views import button, button_row
@@ -20,9 +21,9 @@ from cka_explorer.views.networks.scores import Depth
 ASK, LETTERS = "ask", ("a", "b", "c")
 _PLAIN_SCORE = {"measure": LINEAR.name, "remove_main": "false"}
 
-LEAD = (
-    f"Networks were shown these {len(THINGS)} things, as pictures or as names. CKA scores, from 0 "
-    "to 1, how far two layers agree on which things are alike."
+ON_THINGS = aside(
+    f"Each network saw {len(THINGS)} things like these, or read their names. CKA asks if two "
+    "layers group them alike."
 )
 ON_BASELINES = aside(
     "The grey bars are baselines. Chance pairs each thing in X with a random thing in Y."
@@ -54,29 +55,26 @@ CREDIT = aside(
 )
 
 
-def _open(finding: Finding, label: str, *, asks: bool, attributes: str = "") -> str:
+def _opening(finding: Finding, *, asks: bool) -> dict[str, str]:
     changes = {"x_network": finding.x.network, "y_network": finding.y.network}
-    changes |= {"x_layer": "", "y_layer": "", "guess": ASK if asks else ""}
-    return button(label, changes | _PLAIN_SCORE, attributes)
+    return changes | {"x_layer": "", "y_layer": "", "guess": ASK if asks else ""} | _PLAIN_SCORE
 
 
 def contents(current: Finding | None, *, asks: bool) -> str:
-    items = []
+    entries = []
     for finding in FINDINGS:
-        if finding is current:
-            items.append(_open(finding, finding.name, asks=False, attributes="aria-current=step"))
-        else:
-            items.append(_open(finding, finding.name, asks=asks))
-    listed = "".join(f"<li>{item}</li>" for item in items)
-    return f'<nav class="findings" aria-label="Findings"><ol>{listed}</ol></nav>'
+        is_current = finding is current
+        changes = _opening(finding, asks=asks and not is_current)
+        entries.append(Entry(finding.name, changes, is_current))
+    return contents_part("Finding", entries)
 
 
 def onward(current: Finding | None, *, asks: bool) -> str:
     later = FINDINGS[FINDINGS.index(current) + 1 :] if current else ()
     if not later:
         return ""
-    look = 'class="primary" data-show=".part-contents"'
-    return button_row(_open(later[0], f"Next: {later[0].question}", asks=asks, attributes=look))
+    look = 'class="primary" data-show=".part-claim"'
+    return button_row(button(f"Next: {later[0].question}", _opening(later[0], asks=asks), look))
 
 
 def question(finding: Finding | None, settings: Settings) -> str:
@@ -93,7 +91,7 @@ def prediction(finding: Finding) -> str:
     guesses = zip(LETTERS, finding.guesses, strict=True)
     buttons = [button(guess, {"guess": letter}) for letter, guess in guesses]
     skip = button("Skip, and show me", {"guess": ""}, 'class="quiet"')
-    words = prose(f"**Predict first.** {finding.prediction}\n\n**{finding.question}**")
+    words = prose(f"**Predict first.** {finding.question}\n\n{finding.prediction}")
     return f'<div class="card predict">{words}{button_row(*buttons)}{button_row(skip)}</div>'
 
 

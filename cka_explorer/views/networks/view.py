@@ -18,7 +18,7 @@ from cka_explorer.layers import steps
 from cka_explorer.layers.cell import LayerPair, ShownLayer, chosen_layers
 from cka_explorer.layers.disagreement import disagreement_part, disagreements
 from cka_explorer.scenes.parameters import Choice, Settings, Switch
-from cka_explorer.scenes.views import Content, Controls, Part, Parts, Scene, View, headline, title
+from cka_explorer.scenes.views import Content, Controls, Part, Parts, Scene, View, headline
 from cka_explorer.views.networks import scores, story, things, turning
 from cka_explorer.views.networks.baselines import baselines
 from cka_explorer.views.networks.findings import FINDINGS, Finding, finding_for
@@ -31,7 +31,7 @@ from cka_explorer.views.networks.measures import (
 )
 from cka_explorer.views.networks.ranking import ranking
 from cka_explorer.views.networks.scores import Depth, layer_number
-from cka_explorer.web import beside
+from cka_explorer.web import beside, contents_styles
 
 _LAYER_NAMES = dict.fromkeys(name for each in NETWORKS.values() for name in each.layer_names)
 # Empty stands for the cell at which the pair opens.
@@ -75,7 +75,7 @@ _PARAMETERS = (
     Choice("guess", "Guess", "", ("", story.ASK, *story.LETTERS), section=None, personal=True),
 )
 _PARTS = {
-    "things": Part("The 128 things", "head"),
+    "things": Part("The 128 things", "things"),
     "contents": Part("List of findings", "head", in_tour=False, within="pair"),
     "claim": Part("The question", "claim", in_tour=False),
     "result": Part("The answer", "claim", in_tour=False),
@@ -83,7 +83,7 @@ _PARTS = {
     "about": Part("About the two networks", "about", within="pair"),
     "predict": Part("Prediction", "figure", in_tour=False),
     **shared.FIGURE_PARTS,
-    "measure_note": Part("About the measure", "note", in_tour=False),
+    "measure_note": Part("About the measure", "figure", in_tour=False),
     "text": Part("Explanation", "text", in_tour=False),
     "turning": Part("Two kinds of turning", "text", answer=True),
     "onward": Part("Way to the next finding", "text", in_tour=False, within="contents"),
@@ -94,11 +94,12 @@ _PARTS = {
 _SLOTS = (
     "head",
     "claim",
+    "things",
+    "task",
     Controls("pair"),
+    Controls("controls"),
     "about",
     "figure",
-    Controls("controls"),
-    "note",
     "score",
     "text",
     "cell",
@@ -177,7 +178,7 @@ def _cka_behind(measure: GridMeasure) -> GridMeasure:
 def _number(x: Depth, y: Depth, cka: GridMeasure) -> str:
     score = scores.grid(x.network, y.network, cka, x.without_main)[x.place, y.place]
     cosine = steps.number_part(cka.prose_name, score)
-    return f'<div class="columns"><div>{cosine}</div><div>{ranking(x, y.network, cka)}</div></div>'
+    return cosine + ranking(x, y.network, cka)
 
 
 def _measure_note(measure: GridMeasure, *, without_main: bool) -> str:
@@ -197,6 +198,7 @@ def _results(x: Depth, y: Depth, measure: GridMeasure, score: float) -> Parts:
     cell = _cell(x, y, cka)
     label = f"{measure.name}, without the main directions" if x.without_main else measure.name
     return {
+        "try": shared.TRY_THIS,
         "heatmap": _heatmap(x, y, measure),
         "score": headline(label, Outcome(score)) + chosen_layers(x.title, y.title),
         "baselines": partial(_baselines, x, y, measure, score),
@@ -225,8 +227,8 @@ def scene(settings: Settings) -> Scene:
     finding = finding_for(settings.x_network, settings.y_network)
     asks = "predict" not in settings.hidden
     parts: Parts = {
-        "title": title("Real networks", story.LEAD),
-        "things": things.ALL_THINGS,
+        "title": "<h1>Real networks</h1>",
+        "things": things.ALL_THINGS + story.ON_THINGS,
         "contents": story.contents(finding, asks=asks),
         "claim": story.question(finding, settings),
         "about": story.about([settings.x_network, settings.y_network]),
@@ -267,7 +269,7 @@ VIEW = View(
     _PARTS,
     scene,
     problems=_problems,
-    styles=beside(__file__, "style.css"),
+    styles=contents_styles() + shared.FRAME_STYLES + beside(__file__, "style.css"),
     figure_styles=shared.STYLES + beside(__file__, "figures.css") + things.pictures_css(),
     slots=_SLOTS,
     static_states=_static_states,
