@@ -40,20 +40,20 @@ KNOWN_COLUMNS = (
     "Constant",
 )
 TRANSFORMING_X = {
-    "Linear CKA": "✓✓✓✓✗✗✗✗✗✗∅",
-    "RBF CKA": "✓✓✓✓✗✗✗✗✗✗∅",
-    "Debiased CKA": "✓✓✓✓✗✗✗✗✗✗∅",
-    "Linear HSIC": "✓✓✓✗✗✗✗✗✗✗✗",
-    "Uncentred alignment": "✗✓✓✓✗✗✗✗✗✗∅",
-    "CCA R²": "✓✓✓✓✓✓✓✗✗✗∅",
-    "Mean CCA": "✓✓✓✓✓✓✓✗✗✗∅",
-    "SVCCA": "✓✓✓✓✗✗✗✗✗✗∅",
-    "PWCCA": "✓✓✗✓✗✗✗✗✗✗∅",
-    "Regression R²": "✓✓✓✓✗✗✗✗✗✗∅",
-    "Procrustes": "✓✓✓✓✗✗✗✗✗✗∅",
-    "RSA": "✓✓✓✓✗✗✗✗✗✗∅",
+    "Linear CKA": "✓✓✓✓≠≠≠≠≠≠∅",
+    "RBF CKA": "✓✓✓✓≠≠≠≠≠≠∅",
+    "Debiased CKA": "✓✓✓✓≠≠≠≠≠≠∅",
+    "Linear HSIC": "✓✓✓≠≠≠≠≠≠≠≠",
+    "Uncentred alignment": "≠✓✓✓≠≠≠≠≠≠∅",
+    "CCA R²": "✓✓✓✓✓✓✓≠≠≠∅",
+    "Mean CCA": "✓✓✓✓✓✓✓≠≠≠∅",
+    "SVCCA": "✓✓✓✓≠≠≠≠≠≠∅",
+    "PWCCA": "✓✓≠✓≠≠≠≠≠≠∅",
+    "Regression R²": "✓✓✓✓≠≠≠≠≠≠∅",
+    "Procrustes": "✓✓✓✓≠≠≠≠≠≠∅",
+    "RSA": "✓✓✓✓≠≠≠≠≠≠∅",
 }
-TRANSFORMING_Y = TRANSFORMING_X | {"PWCCA": "✓✓✓✓✓✓✓✗✗✗∅", "Regression R²": "✓✓✓✓✓✓✓✗✗✗∅"}
+TRANSFORMING_Y = TRANSFORMING_X | {"PWCCA": "✓✓✓✓✓✓✓≠≠≠∅", "Regression R²": "✓✓✓✓✓✓✓≠≠≠∅"}
 
 
 def words(cell):

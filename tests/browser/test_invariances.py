@@ -25,7 +25,7 @@ def test_a_click_chooses_a_cell_in_place_and_the_address_restores_it(visit):
         expect(page.locator(f".part-{part}")).to_be_in_viewport(ratio=1)
     page.evaluate("window.notReloaded = true")
     cell(page, "Linear HSIC", "Scale").click()
-    expect(title(page)).to_have_text("✗ Linear HSIC notices it")
+    expect(title(page)).to_have_text("≠ Linear HSIC notices it")
     expect(page).to_have_url(re.compile("transform=Scale"))
     assert page.evaluate("window.notReloaded")
     assert link_values(page) == {"measure": "Linear HSIC", "transform": "Scale"}
@@ -56,7 +56,9 @@ def test_a_slider_recomputes_the_verdicts(visit):
     page = visit("/invariances?samples=8")
     shuffled = cell(page, "CCA R²", "Random order")
     expect(shuffled).to_have_attribute("data-verdict", "changes")
+    expect(page.locator(".legend")).not_to_contain_text("misses it")
     nudge(page, "features", 1)
+    expect(page.locator(".legend")).to_contain_text("misses it on this data")
     expect(shuffled).to_have_attribute("data-verdict", "same here")
     expect(page.get_by_text("is now 1.00")).to_be_visible()
 
@@ -64,7 +66,7 @@ def test_a_slider_recomputes_the_verdicts(visit):
 def test_the_figure_is_in_view_beside_a_long_grid(visit):
     page = visit("/invariances?all_measures=true")
     cell(page, "RSA", "ReLU").click()
-    expect(title(page)).to_have_text("✗ RSA notices it")
+    expect(title(page)).to_have_text("≠ RSA notices it")
     expect(title(page)).to_be_in_viewport()
 
 
@@ -72,13 +74,27 @@ def test_a_phone_fits_every_cell(visit):
     path = "/invariances?all_measures=true"
     page = visit(path, viewport=PHONE, has_touch=True, is_mobile=True)
     cell(page, "Linear HSIC", "Constant").tap()
-    expect(title(page)).to_have_text("✗ Linear HSIC notices it")
+    expect(title(page)).to_have_text("≠ Linear HSIC notices it")
     assert page.locator(".cell").evaluate_all(
         """cells => cells.every(cell => {
             const box = cell.getBoundingClientRect();
-            return box.width >= 24 && box.right <= 390 && cell.scrollWidth <= cell.clientWidth;
+            return box.width >= 32 && box.right <= 390 && cell.scrollWidth <= cell.clientWidth;
         })"""
     )
+
+
+def test_on_a_phone_a_tap_and_a_slider_have_what_they_change_in_sight(visit):
+    page = visit("/invariances", viewport=PHONE, has_touch=True, is_mobile=True)
+    cell(page, "Linear CKA", "Stretch").tap()
+    expect(page.locator(".part-verdict")).to_contain_text("Stretch≠ Linear CKA notices it")
+    expect(page.locator(".part-verdict")).to_be_in_viewport(ratio=1)
+    page.locator(".grid").evaluate("grid => grid.scrollIntoView()")
+    for part in ".grid", ".st-key-controls", ".part-verdict":
+        expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
+    tray, verdict = (
+        page.locator(it).bounding_box() for it in (".st-key-controls", ".part-verdict")
+    )
+    assert tray["y"] + tray["height"] <= verdict["y"] + 1
 
 
 @pytest.mark.parametrize(("scheme", "viewport"), [("light", LAPTOP), ("dark", PHONE)])

@@ -19,6 +19,22 @@ LONGEST_LINE = """() => {
   });
   return Math.max(0, ...lengths);
 }"""
+# The pairs of a view's parts and controls that lie over each other, at any depth of scrolling.
+OVERLAPS = """(main) => {
+  const things = [...main.querySelectorAll(".st-key-view :is(.region > *, [role=radiogroup], input)")];
+  const found = new Set();
+  for (let top = 0; top < main.scrollHeight; top += innerHeight / 4) {
+    main.scrollTop = top;
+    const boxes = things.map((thing) => thing.getBoundingClientRect());
+    boxes.forEach((a, i) => boxes.slice(0, i).forEach((b, j) => {
+      const across = Math.min(a.right, b.right) - Math.max(a.left, b.left);
+      const down = Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top);
+      if (across < 8 || down < 8 || things[j].contains(things[i])) return;
+      found.add(`${things[j].classList[0]} and ${things[i].classList[0]}`);
+    }));
+  }
+  return [...found];
+}"""
 # As `show` in live/stage.py would send it.
 SHOW = """(content) => {
   const parentElement = (window.place ??= document.createElement("div"));
@@ -34,6 +50,36 @@ PIXEL = "(canvas, [i, j]) => [...canvas.getContext('2d').getImageData(j, i, 1, 1
 def test_prose_keeps_to_a_readable_line(visit, entry):
     page = visit("/" if entry is PAGES[0] else f"/{entry.name}")
     assert page.evaluate(LONGEST_LINE) < 100
+
+
+@pytest.mark.parametrize("entry", ALL_PAGES, ids=lambda entry: entry.name)
+def test_on_a_laptop_no_part_slides_over_another(visit, entry):
+    page = visit("/" if entry is PAGES[0] else f"/{entry.name}")
+    # This button stands at the end of its step's heading.
+    on_purpose = {"part-on_points and part-digits"}
+    assert set(page.locator(".stMain").evaluate(OVERLAPS)) <= on_purpose
+
+
+@pytest.mark.parametrize(
+    ("path", "first", "name", "then"),
+    [
+        ("/kernels", "Part 1 of 12", "Labels", "Part 11 of 12"),
+        ("/networks?y_network=MiniLM", "6 findings", "Fine-tuning", "Finding 2 of 6"),
+    ],
+)
+def test_on_a_phone_the_parts_wait_behind_a_line_that_counts_them(visit, path, first, name, then):
+    page = visit(path, viewport=PHONE)
+    opener, entries = page.locator(".part-contents summary"), page.locator(".part-contents button")
+    expect(opener).to_have_text(first)
+    # The second time, the chosen part is already on show.
+    for _ in range(2):
+        expect(entries.first).to_be_hidden()
+        opener.click()
+        for entry in entries.all():
+            expect(entry).to_be_in_viewport(ratio=1)
+        entries.get_by_text(name).click()
+        expect(opener).to_have_text(then)
+    expect(entries.first).to_be_hidden()
 
 
 def test_a_phones_menu_reaches_every_page_and_closes_again(visit):

@@ -17,7 +17,7 @@ class Mark(NamedTuple):
 
 MARKS = {
     Sensitivity.INVARIANT: Mark("✓", "always ignores it"),
-    Sensitivity.CHANGES: Mark("✗", "notices it"),
+    Sensitivity.CHANGES: Mark("≠", "notices it"),
     Sensitivity.SAME_HERE: Mark("=", "misses it on this data"),
     Sensitivity.UNDEFINED: Mark("∅", "has no score"),
 }
@@ -47,7 +47,7 @@ def _head_html(transforms: Sequence[str]) -> str:
         f'<div class="column" role="columnheader">{glyph(each)}<span>{each.label}</span></div>'
         for each in (COLUMNS[name] for name in transforms)
     )
-    corner = '<div class="corner" role="columnheader">Choose a cell</div>'
+    corner = '<div class="corner" role="columnheader">Choose a cell to test it</div>'
     return f'<div class="row" role="row">{corner}{headers}</div>'
 
 
@@ -61,10 +61,12 @@ def _row_html(measure: str, transforms: Sequence[str], chosen: Cell) -> str:
 
 
 def grid_html(measures: Sequence[str], transforms: Sequence[str], chosen: Cell) -> str:
-    """A row for each of these measures and a column for each transform, with the legend."""
+    """A row for each of these measures and a column for each transform, and what the marks mean."""
     rows = "".join(_row_html(measure, transforms, chosen) for measure in measures)
+    verdicts = {row(chosen.setting, name)[each].verdict for name in measures for each in transforms}
+    legend = "".join(badge(verdict) for verdict in MARKS if verdict in verdicts)
     return (
         f'<div class="grid" role="grid" aria-label="Measures against transformations" '
         f'style="--columns:{len(transforms)}">{_head_html(transforms)}{rows}</div>'
-        f'<p class="aside legend">{"".join(map(badge, MARKS))}</p>'
+        f'<p class="aside legend">{legend}</p>'
     )

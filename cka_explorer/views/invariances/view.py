@@ -78,8 +78,9 @@ _SLOTS = (
     "head",
     "grid",
     Controls("rows"),
-    "cell",
     Controls("controls"),
+    "verdict",
+    "cell",
     Controls("source", fold="More settings"),
     "why",
     "foot",
@@ -88,8 +89,8 @@ _PARTS = {
     "source": Part(essential=True),
     "grid": Part("Grid", "grid", essential=True, answer=True),
     "rows": Part(essential=True, within="grid"),
+    "verdict": Part("", "verdict", essential=True, answer=True),
     "change": Part("", "cell", essential=True),
-    "verdict": Part("", "cell", essential=True, answer=True),
     "points": Part("The points, before and after", "cell", essential=True),
     "grams": Part("The Gram matrices, before and after", "cell", essential=True, answer=True),
     "why": Part("Why the cell has its verdict", "why", answer=True),
@@ -107,13 +108,14 @@ _TITLE = title(
 
 def _verdict(cell: Cell) -> str:
     before = (
-        '<div class="score-label">Score before</div>'
+        '<div class="score-label">Before</div>'
         f'<div class="score earlier">{score_digits(cell.before)}</div>'
     )
     return (
+        f'<p class="kicker">Chosen cell: {cell.transform.label}</p>'
         f"<h2>{badge(cell.verdict, cell.measure.name)}</h2>"
         f'<div class="scores"><div>{before}</div>'
-        f"<div>{headline('Score after', cell.after)}</div></div>"
+        f"<div>{headline('After', cell.after)}</div></div>"
     )
 
 
