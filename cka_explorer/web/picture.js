@@ -23,10 +23,10 @@ function axisLines(place, { ticks }, names) {
   return (
     strokes("grid", [...across.map(([, x]) => upright(x)), ...up.map(([, y]) => level(y))]) +
     strokes("axis", [upright(x0), level(y0)]) +
-    `<g class="ticks">${labelled(across).map(([value, x]) => `<text x="${x}" y="97" text-anchor="middle">${label(value)}</text>`).join("")}` +
-    `${labelled(up).filter(([, y]) => y < 80).map(([value, y]) => `<text x="-97" y="${y + 3}">${label(value)}</text>`).join("")}` +
-    `<text x="96" y="83" text-anchor="end">${names[0]}</text>` +
-    `<text x="-82" y="-87">${names[1]}</text></g>`
+    `<g class="ticks">${labelled(across).map(([value, x]) => `<text x="${x}" y="95" text-anchor="middle">${label(value)}</text>`).join("")}` +
+    `${labelled(up).filter(([, y]) => y < 80).map(([value, y]) => `<text x="-96" y="${y + 3}">${label(value)}</text>`).join("")}` +
+    `<text x="95" y="95" dy="-1.35em" text-anchor="end">${names[0]}</text>` +
+    `<text x="-97" y="-97" dx="1.5em" dy="1em">${names[1]}</text></g>`
   );
 }
 

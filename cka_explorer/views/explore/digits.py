@@ -12,6 +12,7 @@ from cka_explorer.views.explore.table import SMALL
 _SIDE = 8  # of an image, in pixels
 _DARKEST = 16
 _EXAMPLES = 6
+_CLEAREST = (11, 31, 58)  # one image of each digit that can be read at the size of a letter
 
 
 def _image(index: int) -> str:
@@ -35,11 +36,10 @@ def offer(settings: Settings) -> str:
         if settings.representation == RETRAIN:
             changes["representation"] = "Identity"
         return button("Back to a few points", changes, "data-spare")
-    total = len(digit_layers()["images"])
-    one_of_each = range(0, total, total // len(CLOUDS[HANDWRITING].classes))
-    images = f'<span aria-hidden="true">{"".join(map(_image, one_of_each))}</span>'
+    images = f'<span aria-hidden="true">{"".join(map(_image, _CLEAREST))}</span>'
     sets = setter({"data": HANDWRITING, "representation": RETRAIN})
-    return f"<button {sets} data-spare>{images}Try handwritten digits</button>"
+    words = '<span>Try <span class="if-room">handwritten</span> digits</span>'
+    return f"<button {sets} data-spare>{images}{words}</button>"
 
 
 def _row(side: str, points: Numbers) -> str:

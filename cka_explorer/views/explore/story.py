@@ -8,6 +8,7 @@ from cka_core import formulas
 from cka_core.outcome import Outcome
 from cka_core.transforms import Numbers
 from cka_explorer.data.clouds import CLOUDS, Cloud
+from cka_explorer.figures.markup import to_html
 from cka_explorer.figures.prose import prose
 from cka_explorer.formatting import fixed
 from cka_explorer.scenes.parameters import Settings
@@ -18,7 +19,6 @@ from cka_explorer.views.explore.pair import Pair
 from cka_explorer.views.explore.recipe import MATRIX
 
 X, Y = '<b class="of-x">X</b>', '<b class="of-y">Y</b>'
-K, L = '<i class="of-x">K</i>', '<i class="of-y">L</i>'
 TITLE = title(
     "Centered Kernel Alignment",
     "Do two neural networks respond alike to the same inputs? CKA compares their responses, "
@@ -28,7 +28,13 @@ _SOURCE = (
     "CKA came to neural networks with [Kornblith, Norouzi, Lee and Hinton (2019)]"
     "(https://arxiv.org/abs/1905.00414)."
 )
-_SYMBOLS = {"overlap": f"⟨{K}, {L}⟩", "size-x": f"‖{K}‖", "size-y": f"‖{L}‖"}
+_SYMBOLS = {
+    "overlap": to_html(r"\langle K, L \rangle"),
+    "size-x": to_html(r"\|K\|"),
+    "size-y": to_html(r"\|L\|"),
+}
+# The quarter turn that L can make, from a score of 1 to a score of 0.
+_RIGHT_ANGLE = '<path class="quarter" d="M110 0A110 110 0 0 0 0 -110V0"/>'
 _SAYS = {
     "overlap": "⟨K, L⟩ multiplies each cell of K by the same cell of L, and adds the products.",
     "size-x": "‖K‖ is the length of K’s list: square each cell, add, and take the root.",
@@ -153,7 +159,7 @@ def arrows(score: Outcome[float]) -> str:
     return (
         f'<figure class="arrows" style="--drawn:{degrees}"><svg viewBox="{box}" role="img" '
         'aria-label="Two arrows from one point, with the angle between them"><path class="arc" '
-        'pathLength="180" d="M52 0A52 52 0 0 0 -52 0"/>'
+        f'pathLength="180" d="M52 0A52 52 0 0 0 -52 0"/>{_RIGHT_ANGLE}'
         f'<g class="of-x">{arrow}<text x="116" y="13">K</text></g>'
         f'<g class="of-y turned">{arrow}<text x="116" y="-3">L</text></g></svg>'
         f'<p class="aside">They are <b data-term="angle">{angle}</b> apart. An '
