@@ -56,6 +56,10 @@ _ROUTES = {
     BY_SAMPLES: "This one compares the rows (samples), in the notation that papers use.",
 }
 NOTHING_TO_CHECK = '<p class="aside">An answer can be checked once both matrices can be read.</p>'
+_BEFORE_A_VERDICT = (
+    '<p class="aside awaiting">The verdict appears here. If an answer is wrong, the checker looks '
+    "for a slip that would give it, such as forgetting to centre.</p>"
+)
 _BOXES = {"right": "callout", "doubt": "notice", "wrong": "problem", "error": "problem"}
 
 
@@ -195,7 +199,8 @@ def verdict(derivation: Derivation, settings: Settings, *, secret: bool) -> str:
     judged = _judgement(derivation, quantity, text, secret) if text.strip() else ""
     # Leaving the box is what sends the answer, so the button only has to take the focus.
     check_button = f'<button class="primary">Check</button><span class="aside">{hint}</span>'
-    return f'{button_row(check_button)}<div class="feedback" aria-live="polite">{judged}</div>'
+    feedback = f'<div class="feedback" aria-live="polite">{judged}</div>'
+    return button_row(check_button) + feedback + ("" if judged else _BEFORE_A_VERDICT)
 
 
 def reveal_buttons(revealed: int, total: int) -> str:
