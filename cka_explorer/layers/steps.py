@@ -10,9 +10,12 @@ from cka_explorer.figures.grams import Gram, gram_figure
 from cka_explorer.figures.prose import prose
 from cka_explorer.formatting import two_decimals
 from cka_explorer.layers.cell import Inputs, LayerPair, ShownLayer, side_title
+from cka_explorer.layers.nudging import nudged_apart
 from cka_explorer.scenes.views import Content
 
 _DOMINANT_SHARE = 0.9
+# As shares of a plot's width.
+_PICTURE_GAP, _LETTER_GAP, _LONGEST_NUDGE = 0.058, 0.04, 0.07
 
 
 class Projection(NamedTuple):
@@ -45,11 +48,24 @@ def _on_shares(places: Projection) -> str:
     return f"These two directions hold {sum(places.shares):.0%} of its variance."
 
 
+def _in_unit_square(points: Matrix, least_width: float = 0.0) -> Matrix:
+    """On one scale for both directions, so that one which dominates is seen to."""
+    low, high = points.min(axis=0), points.max(axis=0)
+    width = max(float((high - low).max()), least_width) or 1.0
+    return np.asarray(0.5 + (points - (low + high) / 2) / width)
+
+
+def _gap(inputs: Inputs) -> float:
+    """The room that a drawing needs, as a share of the plot's width. Plain dots may overlap."""
+    if inputs.icons:
+        return _PICTURE_GAP
+    return _LETTER_GAP if inputs.groups else 0.0
+
+
 def _plot(letter: str, side: ShownLayer, places: Projection, inputs: Inputs) -> str:
-    low, high = places.points.min(axis=0), places.points.max(axis=0)
-    # One scale for both directions, so that one which dominates is seen to.
-    width = float((high - low).max()) or 1.0
-    shares = 0.5 + (places.points - (low + high) / 2) / width
+    shares = _in_unit_square(places.points)
+    if gap := _gap(inputs):
+        shares = _in_unit_square(nudged_apart(shares, gap, most=_LONGEST_NUDGE), least_width=1)
     drawings = "".join(
         inputs.drawn(row, f"left:{across:.1%};top:{down:.1%}")
         for row, (across, down) in enumerate(shares.tolist())
@@ -74,11 +90,12 @@ def points_part(cell: LayerPair) -> Content:
     in_order = np.linspace(-1, 1, len(cell.x.gram))[:, None]
     x_places = x_places._replace(points=_facing(x_places.points, in_order))
     y_places = y_places._replace(points=_facing(y_places.points, x_places.points))
+    nudged = "Crowded drawings are nudged apart. " if _gap(cell.inputs) else ""
     words = prose(
         f"A layer answers each {noun} with one number for each neuron, so the {noun} is a "
         "point with very many coordinates. We draw the two directions in which those points "
-        f"spread most. {noun.capitalize()}s that a layer treats alike lie close together. Point at "
-        "one to find it on the other side."
+        f"spread most. {noun.capitalize()}s that a layer treats alike lie close together. "
+        f"{nudged}Point at one to find it on the other side."
     )
     plots = [
         _plot("X", cell.x, x_places, cell.inputs),
