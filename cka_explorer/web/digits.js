@@ -1,7 +1,10 @@
-// A handwritten digit as the mark of its own point, in the units of web/picture.js.
+// Handwritten digits among their points, in the units of web/picture.js.
 
 const DIGIT_PIXELS = 8;
 const PIXEL_SIZE = 1.3;
+// From a digit's points to the middle of its label.
+const LABEL_GAP = 17;
+const HIGHEST_LABEL = -64;
 /** @type {Map<string, string>} */
 const digitMarks = new Map();
 
@@ -25,5 +28,28 @@ function digitMark(pixels) {
         `<path opacity="0.45" d="${inked(4)}"/><path d="${inked(10)}"/></g>`,
     );
   }
-  return digitMarks.get(pixels);
+  return digitMarks.get(pixels) ?? "";
+}
+
+/** Above the points, or beside them where the axis's name is in the way.
+ * @param {number[][]} points */
+function labelPlace(points) {
+  const [across, down] = [0, 1].map((axis) => points.map((point) => point[axis]));
+  const [left, right, top] = [Math.min(...across), Math.max(...across), Math.min(...down)];
+  const middle = (left + right) / 2;
+  if (top - LABEL_GAP > HIGHEST_LABEL) return [middle, top - LABEL_GAP];
+  return [middle < 0 ? right + LABEL_GAP : left - LABEL_GAP, Math.max(top, HIGHEST_LABEL)];
+}
+
+/** One image by each digit's points, since an image on every point would hide the others.
+ * @param {{ images: string[] | null, examples: number[] }} picture
+ * @param {number[][]} points in equal runs, one for each digit */
+function digitLabels({ images, examples }, points) {
+  if (!images) return "";
+  const run = points.length / examples.length;
+  const labels = examples.map((example, group) => {
+    const own = points.slice(group * run, (group + 1) * run);
+    return at(labelPlace(own), `digit-label class-${group}`, digitMark(images[example]));
+  });
+  return labels.join("");
 }

@@ -50,10 +50,10 @@ function samples(picture, side, place, lit) {
     const isHere = (other) => String(other) === String(point);
     const here = picture.small ? picture[side].flatMap((p, k) => (isHere(p) ? k + 1 : [])) : [];
     const pile = here[1] === index + 1 ? `<text class="pile" y="-13">${here.join(", ")}</text>` : "";
-    const size = isLit ? " lit" : picture.small || picture.images ? "" : " dot";
+    const size = isLit ? " lit" : picture.small ? "" : " dot";
     const group = picture.classes && Math.floor((index * picture.classes) / picture.x.length);
     const colour = picture.classes ? `class-${group}` : side;
-    const shape = picture.images ? digitMark(picture.images[index]) : picture.classes ? CLASS_SHAPES[group] : SHAPES[side];
+    const shape = picture.images && isLit ? digitMark(picture.images[index]) : picture.classes ? CLASS_SHAPES[group] : SHAPES[side];
     return at(place(point), `sample ${colour}${size}`, `<g>${shape}${number}${pile}</g>`);
   });
   return `<g>${marks.join("")}</g>`;
@@ -73,6 +73,7 @@ function panelMarks(picture, side, place) {
     strokes("ghosts", ghosts.map((start) => [start, start])),
     strokes(`edge ${side}`, picture.small ? [[...points, points[0]]] : []),
     strokes("vector", vectors),
+    digitLabels(picture, points),
     samples(picture, side, place, lit),
     arrows,
     centroid ? at(place(centroid), "centroid", '<path d="M-4 0H4M0 -4V4"/>') : "",

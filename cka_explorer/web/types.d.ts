@@ -53,6 +53,7 @@ interface Edition {
 
 declare const TERMS: Texts;
 declare const SIGNED: Record<"positive" | "negative", number[]>;
+declare function at(place: number[], className: string, body: string): string;
 declare const GROUP_COUNT: number;
 declare const LARGE_DECIMALS: number;
 declare const stage: {

@@ -486,7 +486,7 @@ def test_the_digits_are_one_click_away_and_the_way_back_finds_the_readers_points
     (sets,) = re.findall('data-set="([^"]*)"', parts_of(link(visit.link))["digits"])
     visit.take({"set": json.loads(html.unescape(sets))})
     parts = parts_of(link(visit.link))
-    assert parts["inputs"].count("A handwritten") == 6
+    assert re.findall(r"A handwritten (\d)", parts["inputs"]) == ["0", "1", "4"]
     assert "second network" in parts["explanation"]
     visit.take({"set": changes_of(parts["digits"], "Back to a few points")})
     assert visit.link == {"x": "1 2; 3 5; 0 0"}

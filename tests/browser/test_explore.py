@@ -306,11 +306,13 @@ def test_iris_scores_as_the_plain_formula_does_and_its_heatmaps_light_samples(vi
 def test_the_digits_are_offered_at_the_points_and_pointing_at_one_enlarges_it(visit):
     page = visit("/")
     press(page, "Try handwritten digits")
-    expect(page.locator(".sample .digit")).to_have_count(120)
+    expect(page.locator(".sample")).to_have_count(120)
+    expect(page.locator(".digit-label")).to_have_count(6)
     settle(page)
     page.wait_for_function("document.getAnimations().length === 0")
     page.mouse.move(*centre_of(page.locator(".sample").first))
     expect(page.get_by_role("img", name="The image of sample 1", exact=True)).to_have_count(2)
+    expect(page.locator(".sample.lit .digit")).to_have_count(2)
     press(page, "Back to a few points")
     expect(page).to_have_url(re.compile("/$"))
 
@@ -436,7 +438,7 @@ def test_on_a_phone_the_points_and_the_score_stay_in_sight_of_what_moves_them(vi
 @pytest.mark.parametrize("query", ["noise=0.5", f"noise=0.3&{EIGHT_POINTS}", "data=Handwriting"])
 def test_no_digit_on_a_phone_is_too_small_to_read_or_too_wide_for_its_cell(visit, query):
     page = visit(f"/?{query}", **TOUCH)
-    cells = page.locator(".cells td, .list td, .part-inputs td")
+    cells = page.locator(".cells td, .list td, .part-inputs li > span")
     assert cells.evaluate_all("all => all.every((it) => it.scrollWidth <= it.clientWidth + 1)")
     for digits in (cells, page.locator(".panel text")):
         assert digits.evaluate_all(SMALLEST_DIGIT) >= 12.5

@@ -2,7 +2,7 @@
 
 from cka_core.transforms import Numbers
 from cka_explorer.data.clouds import CLOUDS, HANDWRITING, digit_layers
-from cka_explorer.formatting import real_minus
+from cka_explorer.formatting import fixed, real_minus
 from cka_explorer.scenes.parameters import Settings
 from cka_explorer.scenes.views import button, setter
 from cka_explorer.views.explore.pair import Pair
@@ -11,8 +11,7 @@ from cka_explorer.views.explore.table import SMALL
 
 _SIDE = 8  # of an image, in pixels
 _DARKEST = 16
-_EXAMPLES = 6
-_CLEAREST = (11, 31, 58)  # one image of each digit that can be read at the size of a letter
+EXAMPLES = (11, 31, 58)  # one image of each digit that can be read at the size of a letter
 
 
 def _image(index: int) -> str:
@@ -36,21 +35,21 @@ def offer(settings: Settings) -> str:
         if settings.representation == RETRAIN:
             changes["representation"] = "Identity"
         return button("Back to a few points", changes, "data-spare")
-    images = f'<span aria-hidden="true">{"".join(map(_image, _CLEAREST))}</span>'
+    images = f'<span aria-hidden="true">{"".join(map(_image, EXAMPLES))}</span>'
     sets = setter({"data": HANDWRITING, "representation": RETRAIN})
     words = '<span>Try <span class="if-room">handwritten</span> digits</span>'
     return f"<button {sets} data-spare>{images}{words}</button>"
 
 
-def _row(side: str, points: Numbers) -> str:
-    cells = "".join(f"<td>{first:z.1f}, {second:z.1f}</td>" for first, second in points)
-    heading = f'<th scope="row">{side}</th>'
-    return f'<tr class="of-{side.lower()}">{heading}{real_minus(cells)}</tr>'
+def _place(side: str, point: Numbers) -> str:
+    numbers = real_minus(", ".join(fixed(float(value), 1) for value in point))
+    return f'<span class="of-{side.lower()}"><b>{side}</b> {numbers}</span>'
 
 
 def inputs(pair: Pair) -> str:
-    """A few of the images, each above the two numbers that place its point in X and in Y."""
-    some = list(range(0, len(pair.x), len(pair.x) // _EXAMPLES))
-    images = "".join(f'<th scope="col">{_image(index)}</th>' for index in some)
-    head = f'<tr><th scope="row">Input</th>{images}</tr>'
-    return f"<table>{head}{_row('X', pair.x[some])}{_row('Y', pair.y[some])}</table>"
+    """An image of each digit, beside the two numbers that place its point in X and in Y."""
+    items = []
+    for group, index in enumerate(EXAMPLES):
+        places = _place("X", pair.x[index]) + _place("Y", pair.y[index])
+        items.append(f'<li class="class-{group}">{_image(index)}{places}</li>')
+    return f"<ul>{''.join(items)}</ul>"

@@ -5,6 +5,7 @@ from typing import Any
 from cka_explorer.data.clouds import CLOUDS, Cloud, digit_layers
 from cka_explorer.figures.charts import listed
 from cka_explorer.scenes.parameters import Settings
+from cka_explorer.views.explore.digits import EXAMPLES
 from cka_explorer.views.explore.grips import Grip
 from cka_explorer.views.explore.plane import Plane
 from cka_explorer.views.explore.recipe import RETRAIN
@@ -65,6 +66,7 @@ def picture(settings: Settings, plane: Plane, grips: list[Grip]) -> dict[str, An
         "small": cloud is None,
         "classes": len(cloud.classes) if cloud else 0,  # in equal runs
         "images": digit_layers()["images"] if cloud and cloud.is_digits else None,
+        "examples": EXAMPLES if cloud and cloud.is_digits else (),
         "links": _links(settings),
         "arrows": _arrows(plane),
         "captions": _captions(settings),

@@ -52,7 +52,7 @@ def _on_points(pair: Pair, settings: Settings) -> str:
     if cloud is None:
         words = "Each point is an input, such as an image, placed by how two neurons respond to it."
     elif cloud.is_digits:
-        words = "Each image is placed by how two neurons of a trained network respond to it."
+        words = "Each dot is an image, placed by how two neurons of a network respond to it."
     else:
         words = "Each point is one sample, placed by its two numbers."
     if pair.recipe.given is None:
@@ -160,8 +160,8 @@ def arrows(score: Outcome[float]) -> str:
         f'<figure class="arrows" style="--drawn:{degrees}"><svg viewBox="{box}" role="img" '
         'aria-label="Two arrows from one point, with the angle between them"><path class="arc" '
         f'pathLength="180" d="M52 0A52 52 0 0 0 -52 0"/>{_RIGHT_ANGLE}'
-        f'<g class="of-x">{arrow}<text x="116" y="13">K</text></g>'
-        f'<g class="of-y turned">{arrow}<text x="116" y="-3">L</text></g></svg>'
+        f'<g class="of-x">{arrow}<text x="116" y="16">K</text></g>'
+        f'<g class="of-y turned">{arrow}<text x="116" y="-4">L</text></g></svg>'
         f'<p class="aside">They are <b data-term="angle">{angle}</b> apart. An '
         "angle of 0° scores 1, and a right angle scores 0.</p></figure>"
     )
