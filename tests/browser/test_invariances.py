@@ -65,9 +65,11 @@ def test_a_slider_recomputes_the_verdicts(visit):
 
 def test_the_figure_is_in_view_beside_a_long_grid(visit):
     page = visit("/invariances?all_measures=true")
+    page.locator(".part-grid").evaluate("grid => grid.scrollIntoView()")
+    expect(cell(page, "RSA", "ReLU")).to_be_in_viewport(ratio=1)
     cell(page, "RSA", "ReLU").click()
     expect(title(page)).to_have_text("≠ RSA notices it")
-    expect(title(page)).to_be_in_viewport()
+    expect(title(page)).to_be_in_viewport(ratio=1)
 
 
 def test_a_phone_fits_every_cell(visit):

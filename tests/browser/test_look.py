@@ -21,7 +21,8 @@ LONGEST_LINE = """() => {
 }"""
 # The pairs of a view's parts and controls that lie over each other, at any depth of scrolling.
 OVERLAPS = """(main) => {
-  const things = [...main.querySelectorAll(".st-key-view :is(.region > *, [role=radiogroup], input)")];
+  const kinds = ".st-key-view :is(.region > *, .stSlider, .stRadio, .stSelectbox)";
+  const things = [...main.querySelectorAll(kinds)].filter((thing) => thing.checkVisibility());
   const found = new Set();
   for (let top = 0; top < main.scrollHeight; top += innerHeight / 4) {
     main.scrollTop = top;

@@ -17,7 +17,7 @@ from cka_explorer.views.invariances.summaries import GRAM_OF, UNCENTRED_GRAM
 _HOUSE = np.array([[-1, -1], [1, -1], [1, 0.4], [0, 1.4], [-1, 0.4]])
 _MARKERS = {"X": "m-3 0a3 3 0 1 0 6 0a3 3 0 1 0-6 0", "Y": "m0-4l4 4-4 4-4-4z"}
 # How far a point may lie from the middle of its plot, across and up.
-_ROOM = np.array([94, 69])
+_ROOM = np.array([91, 66])
 
 
 class Drawn(NamedTuple):

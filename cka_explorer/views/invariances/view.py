@@ -101,8 +101,8 @@ _PARTS = {
 _TITLE = title(
     "What each measure ignores",
     "Each measure scores how alike two clouds of points are. A change to one cloud that can never "
-    "move the score is called an <i>invariance</i>. CKA ignores shifting, turning and resizing, "
-    "but it notices a stretch.",
+    "move the score is called an <i>invariance</i>. CKA ignores translating, rotating and "
+    "scaling, but it notices a stretch.",
 )
 
 
