@@ -123,8 +123,8 @@ trend, and RBF (radial basis function) for samples that are close in both x and 
 By custom, a score counts as more than chance when its p-value is {SIGNIFICANCE} or less. A larger
 p-value does not prove that x and y are unrelated.
 
-{P_VALUE_CAVEAT} The pitfall called
-[Wrong baseline]({link_to("pitfalls", part="Wrong baseline")}) shows one doing so.""",
+{P_VALUE_CAVEAT} To see an untrained network pass, go to the pitfall called
+[Wrong baseline]({link_to("pitfalls", part="Wrong baseline")}).""",
     remember="""**A score means little until you know what chance gives.** Shuffle only Y’s rows,
 and compare.""",
 )

@@ -53,11 +53,12 @@ def by_rows(x: Matrix, y: Matrix) -> Route:
     return Route({"K": k, "L": ell}, np.sum(k * ell), np.sum(k**2), np.sum(ell**2))
 
 
-def _quotient(route: Route, formula: str) -> str:
+def _quotient(name: str, route: Route, formula: str) -> str:
     roots = rf"\sqrt{{{route.left:.0f}}}\,\sqrt{{{route.right:.0f}}}"
     numbers = rf"\dfrac{{{route.top:z.0f}}}{{{roots}}}"
     score = two_decimals(route.top / np.sqrt(route.left * route.right))
-    return prose(rf"$${formula} = {numbers} \approx \mathbf{{{score}}}$$")
+    working = prose(rf"$${formula} = {numbers} \approx \mathbf{{{score}}}$$")
+    return f'<div><p class="tables-heading">The score by {name}</p>{working}</div>'
 
 
 def _finding(x: Matrix, columns: Route, rows: Route) -> str:
@@ -90,8 +91,8 @@ def _show(settings: Settings) -> Shown:
             number_table("K", rows.tables["K"], side="X", outlined=_WORKED_CELL),
             number_table("L", rows.tables["L"], side="Y"),
         ),
-        "working": _quotient(columns, r"\dfrac{\|C\|^2}{\|A\|\,\|B\|}")
-        + _quotient(rows, r"\dfrac{\langle K, L\rangle}{\|K\|\,\|L\|}"),
+        "working": _quotient("columns", columns, r"\dfrac{\|C\|^2}{\|A\|\,\|B\|}")
+        + _quotient("rows", rows, r"\dfrac{\langle K, L\rangle}{\|K\|\,\|L\|}"),
     }
     return Shown(
         label="Linear CKA, by either route",

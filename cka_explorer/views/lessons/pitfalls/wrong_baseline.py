@@ -10,7 +10,7 @@ from cka_core.independence import IndependenceResult
 from cka_core.intervals import P_VALUE_CAVEAT
 from cka_core.validation import Matrix
 from cka_explorer.data import networks, references
-from cka_explorer.data.networks.things import THINGS
+from cka_explorer.data.networks.things import GROUP_SIZE, THINGS
 from cka_explorer.figures.grams import Gram, gram_figure
 from cka_explorer.formatting import fixed, two_decimals
 from cka_explorer.scenes.parameters import Stops
@@ -25,6 +25,9 @@ SHUFFLES = 999
 _IN_THE_WILD = link_to("networks", x_network=TRAINED, y_network=UNTRAINED)
 # The depth that each answer names. The last is the right one: even that layer beats chance.
 _GUESSED_DEPTHS = {"a": DEPTHS[0], "b": DEPTHS[-1] // 2, "c": DEPTHS[-1]}
+# With all the drawings, a cell would be too small to see.
+_SHOWN_OF_A_GROUP = 3
+_SHOWN = [row for row in range(len(THINGS)) if row % GROUP_SIZE < _SHOWN_OF_A_GROUP]
 
 
 def _layer(network: str, depth: int) -> Matrix:
@@ -55,14 +58,14 @@ def baselines(depth: int) -> Scores:
 @cache
 def _picture(depth: int) -> Content:
     k, ell = (
-        formulas.linear_gram(formulas.centre(_layer(network, depth)))
+        formulas.linear_gram(formulas.centre(_layer(network, depth))[_SHOWN])
         for network in (TRAINED, UNTRAINED)
     )
     return gram_figure(
-        [Gram(k, "X", "trained"), Gram(ell, "Y", "untrained")],
+        [Gram(k, "X", "from X, trained"), Gram(ell, "Y", "from Y, untrained")],
         alt=f"The Gram matrices of layer {depth}, after training and before it.",
-        groups=[thing.group for thing in THINGS],
-        names=[thing.name for thing in THINGS],
+        groups=[THINGS[row].group for row in _SHOWN],
+        names=[THINGS[row].name for row in _SHOWN],
         noun="drawing",
     )
 
@@ -120,9 +123,10 @@ LESSON = Lesson(
     text=f"""X is a layer of {TRAINED}, a real network that was trained on photographs. Y is the
 same layer of its **untrained twin**, which has the same design and random weights. Both were shown
 {len(THINGS)} drawings. The usual check shuffles Y’s rows, to see what **chance** would score.""",
-    to_try="Go deeper, layer by layer. Watch K change while L hardly does.",
-    caption="""Each cell of a Gram matrix says how alike a layer finds two drawings. Every curve
-scores the trained layer against something that has learned nothing.""",
+    to_try="Go deeper, layer by layer. Watch X’s table change while Y’s hardly does.",
+    caption=f"""The Gram matrices K and L show {_SHOWN_OF_A_GROUP} drawings of each group, and the
+scores use all {len(THINGS)}. Every curve scores the trained layer against something that has
+learned nothing.""",
     why=f"""Drawings that start out alike, such as two round red ones, tend to stay alike on their
 way through any network, even a random one. So both sides inherit the structure of their inputs.
 Shuffling destroys that too, which makes chance far too easy to beat.
