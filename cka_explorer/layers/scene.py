@@ -25,7 +25,7 @@ CELL_PARTS = {
     "number": Part("Step 3: one number", "cell", answer=True),
 }
 CHANCE = "Chance"
-TRY_THIS = prose("### Try this\nChoose a cell of the heatmap, and watch the score.")
+TRY_THIS = prose("## Try this\nChoose a cell of the heatmap, and watch the score.")
 
 
 class Axis(NamedTuple):

@@ -37,11 +37,12 @@ def ranking(x: Depth, y_network: str, cka: GridMeasure) -> str:
     lead, least, most = (real_minus(fixed(value)) for value in (found.value, low, high))
     words = prose(
         "### Is the best match really ahead?\n\n"
-        f"In this row, the highest {cka.prose_name} is with layer {layer_number(best.layer)} of "
-        f"{y_network}: {fixed(row[first])}. The runner-up is layer "
-        f"{layer_number(next_best.layer)}, with {fixed(row[second])}. But part of each score is "
-        f"chance. Once both are debiased to take that out, the lead is {lead}. "
-        f"On other things of this kind it could be from {least} to {most}. {_verdict(low, high)}"
+        f"In the chosen cell’s row, the highest {cka.prose_name} is with layer "
+        f"{layer_number(best.layer)} of {y_network}: {fixed(row[first])}. "
+        f"The runner-up is layer {layer_number(next_best.layer)}, with {fixed(row[second])}. "
+        "But part of each score is chance. Once both are debiased to take that out, the best minus "
+        f"the runner-up is {lead}. On other things of this kind it could be from {least} to "
+        f"{most}. {_verdict(low, high)}"
     )
     return words + aside(
         "This is a 95% interval. It treats the things as an independent random sample, and does "

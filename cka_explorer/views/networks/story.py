@@ -69,12 +69,15 @@ def contents(current: Finding | None, *, asks: bool) -> str:
     return contents_part("Finding", entries)
 
 
-def onward(current: Finding | None, *, asks: bool) -> str:
+def onward(current: Finding | None, *, asks: bool, has_more: bool) -> str:
+    """With `has_more`, it also says that the page goes on below the way to the next finding."""
     later = FINDINGS[FINDINGS.index(current) + 1 :] if current else ()
     if not later:
         return ""
     look = 'class="primary" data-show=".part-claim"'
-    return button_row(button(f"Next: {later[0].question}", _opening(later[0], asks=asks), look))
+    following = button(f"Next: {later[0].question}", _opening(later[0], asks=asks), look)
+    reading_on = '<span class="aside">Or read on, to look inside the chosen cell.</span>'
+    return button_row(following, reading_on if has_more else "")
 
 
 def question(finding: Finding | None, settings: Settings) -> str:
@@ -91,7 +94,10 @@ def prediction(finding: Finding) -> str:
     guesses = zip(LETTERS, finding.guesses, strict=True)
     buttons = [button(guess, {"guess": letter}) for letter, guess in guesses]
     skip = button("Skip, and show me", {"guess": ""}, 'class="quiet"')
-    words = prose(f"**Predict first.** {finding.question}\n\n{finding.prediction}")
+    words = prose(f"**Predict first.** {finding.question}") + aside(
+        "A heatmap will score each layer of X, in its rows, against each layer of Y. "
+        f"{finding.prediction}"
+    )
     return f'<div class="card predict">{words}{button_row(*buttons)}{button_row(skip)}</div>'
 
 

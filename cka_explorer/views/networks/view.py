@@ -240,7 +240,8 @@ def scene(settings: Settings) -> Scene:
     (x, y), measure = _chosen(settings), MEASURES[settings.measure]
     score = float(scores.grid(x.network, y.network, measure, x.without_main)[x.place, y.place])
     parts |= _results(x, y, measure, score)
-    parts |= {"onward": story.onward(finding, asks=asks), "limits": story.LIMITS}
+    has_more = not settings.hidden >= shared.CELL_PARTS.keys()
+    parts |= {"onward": story.onward(finding, asks=asks, has_more=has_more), "limits": story.LIMITS}
     if finding:
         parts |= {"result": story.result(finding, settings), "text": story.why(finding)}
     else:
