@@ -115,7 +115,8 @@ def test_the_server_holds_the_limits_that_the_host_set(visit):
     limits["CKA_EXPLORER_MAX_TOTAL_MB"] = "3"
     with serve(ROOT / "app.py", "--server.disconnectedSessionTTL=4", env=limits) as server:
         page = visit(OWN_FILES, on=server)
-        expect(page.get_by_text("a file may have 1 MB, and all of yours 2 MB")).to_be_visible()
+        stated = "a file may have 1 MB, and all your files together 2 MB"
+        expect(page.get_by_text(stated)).to_be_visible()
         small = npz(layers(["a"]))
         with page.expect_request(lambda request: request.method == "PUT") as sent:
             upload(page, "x", {"small.npz": small})

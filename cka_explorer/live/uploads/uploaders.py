@@ -29,10 +29,10 @@ input**. The matrices may have different numbers of columns.
   can run code.
 
 ```
-# outputs maps each layer’s name to a PyTorch tensor
+# outputs: {layer’s name: tensor}
 np.savez("model_a.npz", **{
-    name: t.detach().float().cpu().numpy()
-    for name, t in outputs.items()
+  name: t.detach().float().cpu().numpy()
+  for name, t in outputs.items()
 })
 ```"""
 
@@ -90,7 +90,7 @@ def invite() -> None:
 
 def state_limits(limits: Limits) -> None:
     terms = aside(
-        f"**Limits:** a file may have {limits.max_upload_mb:,} MB, and all of yours "
+        f"**Limits:** a file may have {limits.max_upload_mb:,} MB, and all your files together "
         f"{limits.max_visitor_mb:,} MB. X and Y may each have {limits.max_layers:,} layers, and "
         f"{limits.max_unpacked_mb:,} MB once unpacked. The RBF kernel takes up to "
         f"{limits.max_rbf_rows:,} rows. All visitors share {limits.max_total_mb:,} MB.\n\n"

@@ -35,7 +35,8 @@ def _sanity_figure() -> charts.Json:
         "cliponaxis": False,
         "hovertemplate": "%{y}: %{text}<extra></extra>",
     }
-    across = charts.axis("Counterpart found", (0, 1.35 * tried), tickvals=[0, tried / 2, tried])
+    ticks = [0, tried / 2, tried]
+    across = charts.axis("Counterpart found", (0, 1.35 * tried), tickvals=ticks, showgrid=False)
     panel = charts.Panel(
         "", [bars], across, charts.axis(autorange="reversed", dtick=1, ticklabelstandoff=4)
     )
