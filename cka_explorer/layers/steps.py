@@ -15,7 +15,7 @@ from cka_explorer.scenes.views import Content
 
 _DOMINANT_SHARE = 0.9
 # As shares of a plot's width.
-_PICTURE_GAP, _LETTER_GAP, _LONGEST_NUDGE = 0.058, 0.04, 0.07
+_PICTURE_GAP, _LETTER_GAP, _LONGEST_NUDGE = 0.066, 0.048, 0.09
 
 
 class Projection(NamedTuple):

@@ -14,6 +14,7 @@
 // A group with a smaller share of the rows has no room for its name beside them.
 const THINNEST_NAMED_GROUP = 1 / 20;
 const LONGEST_SHORT_LABEL = 3;
+const hasNoPointer = matchMedia("(hover: none)");
 
 /** @returns {GramsRoot[]} */
 const gramFigures = () => all(".kind-grams");
@@ -90,9 +91,23 @@ function gramsFrame({ size, matrices, groups, key, icons }) {
   if (key) {
     const reading = holding("div", icons ? "gram-reading pictured" : "gram-reading");
     reading.setAttribute("aria-live", "polite");
-    figure.append(holding("div", "gram-footer", reading, holding("div", "gram-key")));
+    figure.append(holding("div", "gram-footer", reading, holding("div", "gram-key"), gramArrows()));
   }
   return figure;
+}
+
+/** A finger covers many cells, so a touch screen gets the arrow keys as buttons. */
+function gramArrows() {
+  const signs = { Left: "←", Up: "↑", Down: "↓", Right: "→" };
+  const buttons = Object.entries(signs).map(([way, textContent]) => {
+    const button = make("button", { textContent, ariaLabel: `One cell ${way.toLowerCase()}` });
+    button.onclick = () => {
+      const [plot] = all(".gram-plot", button.closest(".grams") ?? undefined);
+      moveGramCell(plot, ARROWS[`Arrow${way}`]);
+    };
+    return button;
+  });
+  return holding("div", "gram-arrows", ...buttons);
 }
 
 /** Where a cell stands in the lower triangle. @param {number} i @param {number} j
@@ -183,7 +198,8 @@ function showGramCell(root) {
     const pair = holding("b", "", gramPair(grams, cell));
     parts.push(holding("span", "", pair, " ", holding("span", "", gramValues([root], cell))));
   } else {
-    parts.push(holding("span", "", `Each cell compares two ${noun}s. Point at one, or tap it.`));
+    const how = hasNoPointer.matches ? "Tap near one, then use the arrows." : "Point at one.";
+    parts.push(holding("span", "", `Each cell compares two ${noun}s. ${how}`));
   }
   morph(reading, holding("div", "", ...parts).innerHTML);
 }
@@ -204,15 +220,20 @@ function gramCellAt(plot, event) {
   return { side, i: index((event.y - top) / height), j: index((event.x - left) / width) };
 }
 
+/** @param {HTMLElement} plot @param {number[]} steps down and across */
+function moveGramCell(plot, steps) {
+  const { content } = /** @type {GramsRoot} */ (plot.closest(".kind-grams"));
+  const [i, j] = (gramCellOf(content) ?? [0, 0]).map((index, axis) =>
+    Math.max(0, Math.min(content.size - 1, index + steps[axis])),
+  );
+  point({ side: plot.dataset.gram ?? "x", i, j });
+}
+
 addEventListener("keydown", (event) => {
   const plot = event.target;
   if (!(plot instanceof HTMLElement) || !plot.matches(".gram-plot") || !ARROWS[event.key]) return;
   if (event.altKey || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
-  const from = gramCellAt(plot, event);
-  if (!from) return;
-  const last = gramCanvases(plot)[0].width - 1;
-  const [down, across] = ARROWS[event.key].map((step) => (event.shiftKey ? 10 * step : step));
-  const within = (/** @type {number} */ index) => Math.max(0, Math.min(last, index));
-  point({ side: from.side, i: within(from.i + down), j: within(from.j + across) });
+  const steps = ARROWS[event.key].map((step) => (event.shiftKey ? 10 * step : step));
+  moveGramCell(plot, steps);
 });

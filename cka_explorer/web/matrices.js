@@ -132,7 +132,7 @@ function cellAt(target, event) {
 for (const type of ["pointermove", "pointerdown", "focusin"]) {
   addEventListener(type, (event) => {
     const { target } = event;
-    if (!(target instanceof Element) || target.matches(".dragcover")) return;
+    if (!(target instanceof Element) || target.closest(".dragcover, .gram-arrows")) return;
     // A tap also gives the focus to whatever scrolls.
     if (type === "focusin" && !target.matches(":focus-visible")) return;
     pointedTerm = /** @type {HTMLElement | null} */ (target.closest("[data-lights]"));

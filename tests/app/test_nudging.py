@@ -40,4 +40,4 @@ def test_a_real_layers_things_no_longer_hide_each_other():
     points = (directions * lengths)[:, :2]
     points /= np.ptp(points, axis=0).max()
     assert (to_nearest(points) < 0.025).sum() > 30
-    assert to_nearest(nudged_apart(points, gap=0.058, most=0.07)).min() > 0.04
+    assert to_nearest(nudged_apart(points, gap=0.066, most=0.09)).min() > 0.05

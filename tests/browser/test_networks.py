@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from cka_explorer import load_example
+from cka_explorer.data.networks.things import THINGS
 from cka_explorer.views.networks.findings import FINDINGS
 from tests.app.activations import plain_cka
 from tests.browser.driving import PHONE, control, link_values, press, score, settle
@@ -112,3 +113,6 @@ def test_on_a_phone_a_gram_matrix_has_the_width_and_a_tapped_cells_things_are_in
     reading = page.locator(".gram-reading")
     expect(reading).to_contain_text("apple and tomato")
     expect(reading).to_be_in_viewport(ratio=1)
+    for way in "down", "left", "left":
+        page.get_by_role("button", name=f"One cell {way}").tap()
+    expect(reading).to_contain_text(f"{THINGS[33].name} and {THINGS[40].name}")
