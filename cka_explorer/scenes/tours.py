@@ -15,6 +15,9 @@ from cka_explorer.scenes.parameters import Notice, Settings, ignored
 from cka_explorer.scenes.sitemap import PAGES, link_to
 from cka_explorer.scenes.views import View, button, button_row
 
+# That a projected stop can show in large type, and still leave its figure the room it needs.
+_MOST_LETTERS = 400
+
 
 @dataclass(frozen=True)
 class Place:
@@ -194,8 +197,10 @@ def bar(place: Place | None, view: View, now: Settings, *, changed: bool) -> dic
     if now.reveal:
         words += _answer_html(place, view, changed=changed)
     progress = f"{place.number} of {len(place.tour.stops)}"
+    is_wordy = len(place.stop.question) + len(place.stop.answer) > _MOST_LETTERS
+    look = "tour wordy" if is_wordy else "tour"
     html = (
-        f'<section class="tour" aria-label="Tour: {escape(place.tour.title)}">'
+        f'<section class="{look}" aria-label="Tour: {escape(place.tour.title)}">'
         f'<div aria-live="polite">{words}</div>'
         f"<div>{_buttons(place, revealed=now.reveal)}"
         f'<p class="aside">{progress}<span>. The → key reveals, then moves on.</span></p>'

@@ -77,7 +77,7 @@ def walk(page, name, settle=settle, look=lambda: None):
     expect(page.get_by_role("button", name="Next", exact=True)).to_be_disabled()
 
 
-@pytest.mark.parametrize("name", ["basics", "lecture", "networks"])
+@pytest.mark.parametrize("name", ["intro", "basics", "lecture", "networks"])
 def test_each_stop_of_a_lecture_fits_a_projector(visit, name):
     page = visit(f"/?tour={name}&projector=true")
 
