@@ -9,7 +9,7 @@ from cka_core.cautions import shorten as shorten
 from cka_core.outcome import Outcome
 
 SCORE_DECIMALS = 8
-# Of the headline. They are cut, so they must outnumber the decimals of the rounded scores nearby.
+# Of the headline. They are cut, so they should outnumber the decimals of the rounded scores nearby.
 LARGE_DECIMALS = 4
 UNDEFINED = "undefined"
 _MOST_WHOLE_DIGITS = 16

@@ -54,7 +54,7 @@ def bridge_html(x: ArrayLike, y: ArrayLike) -> str:
     scatter = (
         f'<path class="rule" d="M{_LEFT} {_TOP}V{_BOTTOM}H{_RIGHT}"/>'
         f'<path class="rule" stroke-dasharray="3" d="{guide}"/>'
-        + _name("X", _RIGHT, _BOTTOM)
+        + _name("X", _RIGHT + 5, _BOTTOM)
         + _name("Y", 4, _TOP + 4)
         + _points("X", across, _BOTTOM)
         + _points("Y", _LEFT, up)

@@ -115,7 +115,7 @@ LESSON = Lesson(
     text=f"""Tall people tend to be heavy, so height and weight have a positive **covariance**. It
 is the dot product of two centred columns, divided by one less than the number of samples. Here X
 has {X_FEATURES} features, and each feature of Y is a mixture of them.""",
-    to_try="With no noise, give Y 3 features, which makes it a rotated copy of X. Then add noise.",
+    to_try="With no noise, give Y three features, to make it a rotated copy of X. Then add noise.",
     caption="""The outlined block pairs X’s features with Y’s. It is called the **cross-covariance
 matrix**.""",
     why="""Squaring stops positive and negative cells from cancelling, and dividing keeps the score

@@ -11,7 +11,7 @@ from cka_core.outcome import Outcome
 from cka_core.validation import Matrix
 from cka_explorer.data import references
 from cka_explorer.figures.charts import Json, Panel, dots, figure
-from cka_explorer.formatting import fixed, two_decimals
+from cka_explorer.formatting import SCORE_DECIMALS, fixed, two_decimals
 from cka_explorer.scenes.parameters import Range, Settings
 from cka_explorer.views.lessons.curves import sweep
 from cka_explorer.views.lessons.kernels.shared import paired_axes
@@ -80,9 +80,9 @@ def _finding(rho: float) -> str:
     real, grid, between = (fixed(average, 4) for average in found)
     text = f"""The average likeness is {real} within the real pairs, {grid} within the grid, and
 {between} between the two. So MMD² is {real} + {grid} − 2 × {between} ≈
-**{fixed(found.mmd_squared, 4)}**. Now take CKA’s centred tables K and L, multiply them cell by
+**{fixed(found.mmd_squared, 3)}**. Now take CKA’s centred tables K and L, multiply them cell by
 cell, and average. That is **HSIC**, the Hilbert–Schmidt Independence Criterion, and it is
-**{fixed(pair_hsic(rho), 4)}** too."""
+**{fixed(pair_hsic(rho), 3)}** too."""
     if rho == 0:
         text += " A small sample’s HSIC stays a little above 0, by chance."
     return text
@@ -126,7 +126,7 @@ def _show(settings: Settings) -> Shown:
     return Shown(
         label="MMD² between the two clouds",
         score=Outcome(discrepancy(rho).mmd_squared),
-        beside={"HSIC": fixed(pair_hsic(rho), 4)},
+        beside={"HSIC": fixed(pair_hsic(rho), SCORE_DECIMALS)},
         finding=_finding(rho),
         parts={"picture": _clouds(rho), "comparison": curves, "details": _details(rho)},
     )

@@ -79,7 +79,7 @@ _PITFALL = Pitfall(
     picture=_picture,
     finding=_finding,
     prediction=nearest_setting(
-        "Which s brings the score down to about {target}?",
+        "Which spread brings the score down to about {target}?",
         small_directions,
         target=0.9,
         settings={"b": 3.0, "a": 5.0, "c": 7.0},
@@ -92,9 +92,9 @@ LESSON = Lesson(
     show=_PITFALL.show,
     sources=[references.DING],
     text=f"""X is four points, which lie {LARGE_SPREAD} to the left or right of the centre, and a
-distance s above or below it. The upper two are one class, and the lower two are another. Y keeps
+distance $s$ above or below it. The upper two are one class, and the lower two are another. Y keeps
 only feature 1, so it can no longer tell the classes apart.""",
-    to_try=f"Raise s step by step to {LARGE_SPREAD}, and watch when the score gives way.",
+    to_try=f"Raise the spread step by step to {LARGE_SPREAD}, and watch when the score gives way.",
     caption="One class is filled and the other is hollow. In Y they land on top of each other.",
     why=f"""A direction a tenth as wide gets only a hundredth of the weight, however much it
 matters. Another measure, **Procrustes** similarity, does not square the spreads, so it falls
