@@ -42,14 +42,16 @@ function labelPlace(points) {
 }
 
 /** One image by each digit's points, since an image on every point would hide the others.
- * @param {{ images: string[] | null, examples: number[] }} picture
+ * A small plot shows the numeral in its place.
+ * @param {{ images: string[] | null, examples: [string, number][] }} picture
  * @param {number[][]} points in equal runs, one for each digit */
 function digitLabels({ images, examples }, points) {
   if (!images) return "";
   const run = points.length / examples.length;
-  const labels = examples.map((example, group) => {
+  const labels = examples.map(([name, example], group) => {
     const own = points.slice(group * run, (group + 1) * run);
-    return at(labelPlace(own), `digit-label class-${group}`, digitMark(images[example]));
+    const label = `${digitMark(images[example])}<text dy="0.35em">${name}</text>`;
+    return at(labelPlace(own), `digit-label class-${group}`, label);
   });
   return labels.join("");
 }

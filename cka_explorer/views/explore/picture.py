@@ -49,6 +49,11 @@ def _arrows(plane: Plane) -> dict[str, Any] | None:
     return {"origin": origin, "tips": tips}
 
 
+def _examples(cloud: Cloud | None) -> list[tuple[str, int]]:
+    """For each digit, its name and the image that labels its points."""
+    return list(zip(cloud.classes, EXAMPLES, strict=True)) if cloud and cloud.is_digits else []
+
+
 def picture(settings: Settings, plane: Plane, grips: list[Grip]) -> dict[str, Any]:
     cloud = CLOUDS.get(settings.data)
     has_neurons = cloud is None or cloud.is_digits
@@ -66,7 +71,7 @@ def picture(settings: Settings, plane: Plane, grips: list[Grip]) -> dict[str, An
         "small": cloud is None,
         "classes": len(cloud.classes) if cloud else 0,  # in equal runs
         "images": digit_layers()["images"] if cloud and cloud.is_digits else None,
-        "examples": EXAMPLES if cloud and cloud.is_digits else (),
+        "examples": _examples(cloud),
         "links": _links(settings),
         "arrows": _arrows(plane),
         "captions": _captions(settings),
