@@ -94,9 +94,9 @@ def prediction(finding: Finding) -> str:
     guesses = zip(LETTERS, finding.guesses, strict=True)
     buttons = [button(guess, {"guess": letter}) for letter, guess in guesses]
     skip = button("Skip, and show me", {"guess": ""}, 'class="quiet"')
-    words = prose(f"**Predict first.** {finding.question}") + aside(
-        "A heatmap will score each layer of X, in its rows, against each layer of Y. "
-        f"{finding.prediction}"
+    words = prose(
+        "**Predict first.** A heatmap will score each layer of X, in its rows, against each layer "
+        f"of Y.\n\n**{finding.question}** {finding.prediction}"
     )
     return f'<div class="card predict">{words}{button_row(*buttons)}{button_row(skip)}</div>'
 

@@ -38,7 +38,7 @@ def _sanity_figure() -> charts.Json:
     ticks = [0, tried / 2, tried]
     across = charts.axis("Counterpart found", (0, 1.35 * tried), tickvals=ticks, showgrid=False)
     panel = charts.Panel(
-        "", [bars], across, charts.axis(autorange="reversed", dtick=1, ticklabelstandoff=4)
+        "", [bars], across, charts.axis(autorange="reversed", dtick=1, ticklabelstandoff=10)
     )
     alt = "How often each measure finds the counterpart. " + "; ".join(
         f"{name}: {text}" for name, text in zip(names, texts, strict=True)
