@@ -90,12 +90,12 @@ def points_part(cell: LayerPair) -> Content:
     in_order = np.linspace(-1, 1, len(cell.x.gram))[:, None]
     x_places = x_places._replace(points=_facing(x_places.points, in_order))
     y_places = y_places._replace(points=_facing(y_places.points, x_places.points))
-    nudged = "Crowded drawings are nudged apart. " if _gap(cell.inputs) else ""
+    nudged = "Crowded points are nudged apart. " if _gap(cell.inputs) else ""
     words = prose(
         f"A layer answers each {noun} with one number for each neuron, so the {noun} is a "
         "point with very many coordinates. We draw the two directions in which those points "
         f"spread most. {noun.capitalize()}s that a layer treats alike lie close together. "
-        f"{nudged}Point at one to find it on the other side."
+        f"{nudged}Point at one, or tap near it, to see its name and find it on the other side."
     )
     plots = [
         _plot("X", cell.x, x_places, cell.inputs),

@@ -3,10 +3,22 @@
 /** @type {string | undefined} */
 let litInput;
 
+/** A finger is wider than a drawing, so in a plot it takes the nearest.
+ * @param {PointerEvent} event @returns {HTMLElement | undefined} */
+function drawingAt(event) {
+  const { target, pointerType } = event;
+  if (!(target instanceof HTMLElement)) return undefined;
+  const plot = pointerType === "touch" && target.closest(".places .plane");
+  if (!plot) return target;
+  return all("[data-input]", plot).reduce((best, drawing) =>
+    distanceTo(drawing, event) < distanceTo(best, event) ? drawing : best,
+  );
+}
+
 // A finger sends no more moves once it has lifted, so what it tapped stays lit.
 for (const type of ["pointerover", "pointerdown"]) {
-  addEventListener(type, ({ target }) => {
-    const row = target instanceof HTMLElement ? target.dataset.input : undefined;
+  addEventListener(type, (event) => {
+    const row = drawingAt(/** @type {PointerEvent} */ (event))?.dataset.input;
     if (row === litInput) return;
     all("[data-input].lit").forEach((drawing) => drawing.classList.remove("lit"));
     all(`[data-input="${row}"]`).forEach((drawing) => drawing.classList.add("lit"));

@@ -54,6 +54,7 @@ interface Edition {
 declare const TERMS: Texts;
 declare const SIGNED: Record<"positive" | "negative", number[]>;
 declare function at(place: number[], className: string, body: string): string;
+declare function distanceTo(element: Element, event: PointerEvent): number;
 declare const GROUP_COUNT: number;
 declare const LARGE_DECIMALS: number;
 declare const stage: {

@@ -104,6 +104,19 @@ def test_on_a_phone_the_controls_the_heatmap_and_the_score_share_the_screen(visi
     assert page.locator(".stMain").evaluate("main => main.scrollWidth <= main.clientWidth")
 
 
+def test_a_tap_beside_a_drawing_names_it_in_both_plots(visit):
+    page = visit("/networks", viewport=PHONE, has_touch=True, is_mobile=True)
+    drawings = page.locator(".places.x [data-input]")
+    page.locator(".places.x").evaluate("(plot) => plot.scrollIntoView({block: 'center'})")
+    boxes = drawings.evaluate_all("all => all.map((it) => it.getBoundingClientRect().toJSON())")
+    row = max(range(len(boxes)), key=lambda index: boxes[index]["bottom"])
+    page.touchscreen.tap(boxes[row]["x"] + boxes[row]["width"] / 2, boxes[row]["bottom"] + 5)
+    for side in "xy":
+        expect(page.locator(f".places.{side} .lit")).to_have_attribute(
+            "data-name", THINGS[row].name
+        )
+
+
 def test_on_a_phone_a_gram_matrix_has_the_width_and_a_tapped_cells_things_are_in_sight(visit):
     page = visit("/networks", viewport=PHONE, has_touch=True, is_mobile=True)
     plot = page.locator(".gram-plot").first
