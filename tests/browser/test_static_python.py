@@ -268,6 +268,22 @@ def test_a_worker_that_hangs_is_restarted_from_the_cache(hosted):
     assert host.count(".wasm") == 1
 
 
+def test_by_hands_checker_keeps_its_place_while_python_loads(hosted):
+    host, page = hosted
+    host.flowing.clear()
+    page.goto(f"{host.url}/cka/by_hand.html")
+    answer = page.get_by_label("Your answer")
+    expect(page.locator("#loading")).to_be_visible()
+    expect(answer).to_be_in_viewport(ratio=1)
+    waiting = answer.bounding_box()
+    host.flowing.set()
+    python_takes_over(page)
+    assert [answer.bounding_box()[key] for key in ("x", "width")] == [
+        waiting["x"],
+        waiting["width"],
+    ]
+
+
 def test_a_slow_start_is_waited_for_and_a_failed_one_can_be_tried_again(hosted):
     host, page = hosted
     host.flowing.clear()
