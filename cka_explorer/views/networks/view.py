@@ -83,7 +83,7 @@ _PARTS = {
     "about": Part("About the two networks", "about", within="pair"),
     "predict": Part("Prediction", "figure", in_tour=False),
     **shared.FIGURE_PARTS,
-    "measure_note": Part("About the measure", "figure", in_tour=False),
+    "measure_note": Part("About the measure", "score", in_tour=False),
     "text": Part("Explanation", "text", in_tour=False),
     "turning": Part("Two kinds of turning", "text", answer=True),
     "onward": Part("Way to the next finding", "text", in_tour=False, within="contents"),
