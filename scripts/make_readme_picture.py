@@ -78,7 +78,7 @@ class Film:
         strip = Image.new("RGB", (width, height * len(some)))
         for index, shot in enumerate(some):
             strip.paste(shot, (0, index * height))
-        palette = strip.quantize(COLOURS, Image.Quantize.MAXCOVERAGE)
+        palette = strip.quantize(COLOURS, Image.Quantize.MEDIANCUT)
         first, *rest = (
             shot.quantize(palette=palette, dither=Image.Dither.NONE) for shot in self.shots
         )
