@@ -5,6 +5,7 @@ const PIXEL_SIZE = 1.3;
 // From a digit's points to the middle of its label.
 const LABEL_GAP = 17;
 const HIGHEST_LABEL = -64;
+const WIDEST_GROUP = 64;
 /** @type {Map<string, string>} */
 const digitMarks = new Map();
 
@@ -31,11 +32,15 @@ function digitMark(pixels) {
   return digitMarks.get(pixels) ?? "";
 }
 
-/** Above the points, or beside them where the axis's name is in the way.
+/** Above the points, or beside them where the axis's name is in the way. Once they are scattered,
+ * their edge may lie among another digit's, so it goes to their mean.
  * @param {number[][]} points */
 function labelPlace(points) {
   const [across, down] = [0, 1].map((axis) => points.map((point) => point[axis]));
   const [left, right, top] = [Math.min(...across), Math.max(...across), Math.min(...down)];
+  if (Math.max(right - left, Math.max(...down) - top) > WIDEST_GROUP) {
+    return [across, down].map((places) => places.reduce((sum, one) => sum + one) / points.length);
+  }
   const middle = (left + right) / 2;
   if (top - LABEL_GAP > HIGHEST_LABEL) return [middle, top - LABEL_GAP];
   return [middle < 0 ? right + LABEL_GAP : left - LABEL_GAP, Math.max(top, HIGHEST_LABEL)];
