@@ -12,7 +12,7 @@ _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 def nudged_apart(points: Matrix, gap: float, most: float) -> Matrix:
     """Points of the plane, pushed until they are about `gap` apart. None moves more than `most`.
 
-    So a crowd stays a crowd, and a point with no neighbour within `gap` stays where it is.
+    So a crowd stays a crowd, and a point that no other comes near stays where it is.
     """
     homes = points[:, 0] + 1j * points[:, 1]
     # Only these pairs can come to touch.
