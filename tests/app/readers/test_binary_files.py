@@ -229,7 +229,9 @@ def test_limits_are_checked_from_the_listing():
         read_all("[" + "[]," * 20_000 + "[]]", limits=Limits(max_unpacked_mb=1))
 
 
-@pytest.mark.parametrize("data", [saved(np.savez_compressed, a=X), workbook(a=[[1.5]])], ids=len)
+@pytest.mark.parametrize(
+    "data", [saved(np.savez_compressed, a=X), workbook(a=[[1.5]])], ids=["npz", "xlsx"]
+)
 def test_a_member_may_not_be_larger_than_listed(data):
     size = data.index(b"PK\x01\x02") + 24
     assert "damaged" in refusal(data[:size] + struct.pack("<I", 10) + data[size + 4 :])
