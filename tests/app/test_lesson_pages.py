@@ -154,7 +154,8 @@ def test_the_four_forms_of_hsic_show_one_value_and_two_costs():
 
 def test_hsic_is_written_with_the_same_digits_as_mmd_squared():
     link = "/kernels?part=Distributions&rho=-0.45"
-    assert words(parts_of(link)["finding"]).count(f"{float(score_of(link)):.4f}") == 2
+    assert words(parts_of(link)["finding"]).count(f"{float(score_of(link)):.3f}") == 2
+    assert f"<dd>{score_of(link)}</dd>" in parts_of(link)["beside"]
 
 
 @pytest.mark.parametrize("lesson", PITFALLS, ids=lambda lesson: lesson.name)
