@@ -12,7 +12,10 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import connect
 
-_SCORE = re.compile(rb"(^|>)\d\.\d{3}(<span>)?\d{5}")
+from cka_explorer.formatting import LARGE_DECIMALS, SCORE_DECIMALS
+
+_QUIET_DECIMALS = SCORE_DECIMALS - LARGE_DECIMALS
+_SCORE = re.compile(rb"(^|>)\d\.\d{%d}(<span>)?\d{%d}" % (LARGE_DECIMALS, _QUIET_DECIMALS))
 
 
 class Visitor:
