@@ -3,16 +3,17 @@
 /** @type {string | undefined} */
 let litInput;
 
+/** @param {HTMLElement[]} elements @param {PointerEvent} event */
+const nearestTo = (elements, event) =>
+  elements.reduce((best, one) => (distanceTo(one, event) < distanceTo(best, event) ? one : best));
+
 /** A finger is wider than a drawing, so in a plot it takes the nearest.
  * @param {PointerEvent} event @returns {HTMLElement | undefined} */
 function drawingAt(event) {
   const { target, pointerType } = event;
   if (!(target instanceof HTMLElement)) return undefined;
   const plot = pointerType === "touch" && target.closest(".places .plane");
-  if (!plot) return target;
-  return all("[data-input]", plot).reduce((best, drawing) =>
-    distanceTo(drawing, event) < distanceTo(best, event) ? drawing : best,
-  );
+  return plot ? nearestTo(all("[data-input]", plot), event) : target;
 }
 
 // A finger sends no more moves once it has lifted, so what it tapped stays lit.

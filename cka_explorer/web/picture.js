@@ -89,10 +89,9 @@ function digitImage(pixels) {
 
 function showImageOfNearest(root, panel, event) {
   if (!root.picture.images || drag) return;
-  const distance = (mark) => distanceTo(mark, event);
   const marks = all(".sample", panel);
-  const nearest = marks.reduce((best, mark) => (distance(mark) < distance(best) ? mark : best));
-  const index = event.type !== "pointerleave" && distance(nearest) < 24 ? marks.indexOf(nearest) : null;
+  const nearest = nearestTo(marks, event);
+  const index = event.type !== "pointerleave" && distanceTo(nearest, event) < 24 ? marks.indexOf(nearest) : null;
   if (index === shownImage || (event.type === "pointerleave" && event.pointerType !== "mouse")) return;
   shownImage = index;
   paintPicture(root, root.picture);
